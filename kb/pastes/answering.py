@@ -18,9 +18,6 @@ from matcher.around.explaining import Surroundings, guide_for
 from matcher.casefiles.values import in_markdown, in_plain_text
 from matcher.logs.types import LoggedError, Reading
 from matcher.replies import finding_reply
-from matcher.source.facts.registered import is_other_releases
-from matcher.source.facts.wording import Subject
-from matcher.source.names.table import bundled
 from matcher.text.decoding import decode
 from matcher.text.links import thread_key
 
@@ -99,11 +96,6 @@ def _finding(
     judged: JudgedError, layers: dict[str, Any], version: str | None, site: str, full: bool
 ) -> Finding:
     error = judged.error
-    # A general case only guesses at the cause, and here the table of names gives a better one.
-    is_guess = judged.verdict == "several" and len(judged.matches) == 1
-    is_misnamed = any(fact.kind == "lookup" for fact in layers.get("facts", ()))
-    if is_guess and (is_misnamed or is_other_releases(Subject(error, version, bundled()))):
-        judged = replace(judged, verdict="similar")
     told = {"known": 1, "several": len(judged.matches)}.get(judged.verdict, 0) if full else 0
     finding = Finding(
         verdict=judged.verdict,

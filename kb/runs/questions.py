@@ -14,7 +14,7 @@ def question_of(run: Run) -> Question:
         error = first.error
         # Warnings beside a failure are not what the visitor asks about.
         for finding in [first, *(other for other in others if other.error.kind != "warning")]:
-            cases += _claimed(finding)
+            cases += _worth_trying(finding)
     return Question(
         snippet=run.snippet,
         patched=run.edit,
@@ -32,9 +32,10 @@ def match_log(tvm_version: str, log: str) -> list[Suspect]:
         finding = answer(log, tvm_version).findings[0]
     except UnreadableLog:
         return []
-    return [Suspect(case.slug, case.content) for case in _claimed(finding)]
+    return [Suspect(case.slug, case.content) for case in _worth_trying(finding)]
 
 
-def _claimed(finding: JudgedError) -> list[Case]:
-    claimed = finding.verdict in ("known", "several")
-    return [match.case for match in finding.matches] if claimed else []
+def _worth_trying(finding: JudgedError) -> list[Case]:
+    """The cases that have the error's message. The sandbox settles a doubt about one."""
+    has_message = finding.doubted or finding.verdict in ("known", "several")
+    return [match.case for match in finding.matches] if has_message else []

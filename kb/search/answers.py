@@ -34,6 +34,8 @@ class JudgedError:
     matches: tuple[CaseMatch, ...]
     other_causes: frozenset[str] = frozenset()
     """The keys of the threads that are cited by cases which the log rules out."""
+    doubted: bool = False
+    """One case has the message, but is only ``similar``: the facts point to another cause."""
 
 
 @dataclass(frozen=True)
@@ -108,4 +110,5 @@ def _finding(error: LoggedError, judgement: Judgement, cases: dict[str, Case]) -
         if case in cases
         for source in cases[case].content.sources
     )
-    return JudgedError(error, judgement.verdict if matches else "unknown", matches, other_causes)
+    verdict = judgement.verdict if matches else "unknown"
+    return JudgedError(error, verdict, matches, other_causes, judgement.doubted)

@@ -30,6 +30,8 @@ class Judgement:
     """Best first."""
     ruled_out: tuple[str, ...] = ()
     """If none is claimed: the cases that have the error's message, but that the log contradicts."""
+    doubted: bool = False
+    """One case has the message, but is only ``similar``: the facts point to another cause."""
 
     @property
     def claimed(self) -> bool:

@@ -10,7 +10,7 @@ from matcher.source.facts.lookups import lookup_facts
 from matcher.source.facts.members import member_facts
 from matcher.source.facts.operators import operator_facts
 from matcher.source.facts.places import askers_place
-from matcher.source.facts.registered import registered_facts
+from matcher.source.facts.registered import is_other_releases, registered_facts
 from matcher.source.facts.schedules import schedule_facts
 from matcher.source.facts.signatures import signature_facts
 from matcher.source.facts.tolerances import tolerance_facts
@@ -48,6 +48,12 @@ def facts_about(
     ):
         facts += check_facts(subject, origins)
     return tuple(facts)
+
+
+def blames_the_name(subject: Subject) -> bool:
+    """Whether the error is about a name that is misspelt, or that only other releases have."""
+    facts = lookup_facts(subject, askers_place(subject.error))
+    return any(fact.kind == "lookup" for fact in facts) or is_other_releases(subject)
 
 
 def _name_facts(subject: Subject, moved: Moved) -> Iterator[Fact]:

@@ -98,11 +98,3 @@ def test_a_case_starts_from_a_note(client):
     assert "Write a case from it" in client.get(URL).text
     page = client.get("/curate/new/", {"note": f"{FILE}/{FUNCTION}"}).text
     assert "Giraffes" in page and "not the only child" in page
-
-
-@pytest.mark.parametrize(("version", "verdict"), [("0.19", "several"), ("0.27", "similar")])
-def test_a_general_case_is_not_claimed_for_a_name_of_another_release(client, version, verdict):
-    published(messages=[{"text": "Cannot find global function relay.<*>", "general": True}])
-    log = "ValueError: Cannot find global function relay.build_module._BuildModule"
-    body = {"log": log, "tvm_version": version}
-    assert client.post("/api/v1/match", body, "application/json").json()["verdict"] == verdict

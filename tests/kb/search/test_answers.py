@@ -9,7 +9,10 @@ from django.core.management import call_command
 from kb.cases import revising
 from kb.pastes.answering import consult
 from kb.reports.storing import store
+from kb.runs.questions import match_log
 from kb.search.answers import answer, similar_cases
+from kb.search.evaluation.trials import judge
+from kb.search.snapshot import current_matcher
 from matcher.reports import Record
 from tests.factories import content, published
 
@@ -63,6 +66,23 @@ def test_the_stated_version_separates_causes():
     result = answer(LOG, "0.27")
     assert [match.case.slug for match in result.findings[0].matches] == ["new"]
     assert result.tvm_version == "0.27"
+
+
+@pytest.mark.parametrize(
+    ("name", "version", "verdict"),
+    [
+        ("relay.build_module._BuildModule", "0.19", "several"),
+        ("relay.build_module._BuildModule", "0.27", "similar"),
+        ("relay.build_module._BuildModul", "0.19", "similar"),
+    ],
+)
+def test_a_general_case_is_not_claimed_for_a_wrong_name_but_is_still_tried(name, version, verdict):
+    case = published(messages=[{"text": "Cannot find global function relay.<*>", "general": True}])
+    log = f"TVM version: {version}\nValueError: Cannot find global function {name}"
+    assert consult(log, None).verdict == verdict
+    assert found(log) == (verdict, [case.slug])
+    assert judge(current_matcher(), log).verdict == verdict
+    assert [suspect.slug for suspect in match_log(version, log)] == [case.slug]
 
 
 def test_a_case_that_is_ruled_out_takes_its_reports_with_it():
