@@ -5,7 +5,7 @@ from typing import Any
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.conf import settings
-from django.core.exceptions import MultipleObjectsReturned, ValidationError
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from kb.accounts.limits import client_address
@@ -21,12 +21,6 @@ class PasswordAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def get_client_ip(self, request: HttpRequest) -> str:
         return client_address(request)
-
-    def authenticate(self, request: HttpRequest, **credentials: Any) -> Any:
-        try:
-            return super().authenticate(request, **credentials)
-        except MultipleObjectsReturned:  # Two 0.1.0 names differ only in case; neither is exact.
-            return None
 
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
         """Count failed sign-ins by username only.

@@ -27,7 +27,7 @@ class Role(models.TextChoices):
 class User(AbstractUser):
     role = models.CharField(max_length=20, choices=Role, default=Role.READER)
     name_clashes = models.BooleanField(default=False, editable=False)
-    """An older account has this name in another letter case. Only version 0.1.0 allowed that."""
+    """Exempts a stored account from the unique name. Only migration 0003 sets it."""
 
     class Meta:
         verbose_name, verbose_name_plural = "user", "users"

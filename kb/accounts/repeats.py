@@ -54,7 +54,7 @@ def once(view: Guarded[P]) -> Guarded[P]:
 
 def require_unchanged(request: HttpRequest, version: str, what: str, page: str) -> None:
     """Raise Stale unless the form's ``seen`` equals this version. Read the version under a lock."""
-    if request.POST.get("seen", version) != version:
+    if request.POST.get("seen") != version:
         said = f"Nothing was done: {what} changed after you opened the page. This is how it is now."
         raise Stale(said, page)
 

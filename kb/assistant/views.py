@@ -11,7 +11,7 @@ from kb.accounts.access import requires
 from kb.accounts.limits import throttle, visitor
 from kb.accounts.owners import owner
 from kb.accounts.repeats import once
-from kb.cases import revising
+from kb.cases.models import Revision
 from kb.cases.naming import shortened
 from kb.cases.presenting import site_url
 from kb.curation import defaults, review, starters
@@ -65,9 +65,7 @@ def draft_case(request: HttpRequest, run_id: UUID) -> HttpResponse:
     data = {"title": shortened(defaults.summary_of(cause), 80)} | data
     data = defaults.completed(data | {"cause": cause.strip(), "fixes": [fix]})
     note = f"Drafted by the model {run.assist['model']}; its words are not checked"
-    revision = revising.draft(data, None, author.user, note)
-    revision.owner = author.browser
-    revision.save(update_fields=["owner"])
+    revision = review.save(data, None, author, note, Revision.State.DRAFT)
     return redirect("edit", revision.pk)
 
 

@@ -104,6 +104,14 @@ class Case(models.Model):
         """Whether the team wrote this case or changed it."""
         return self.revision is None or self.revision.digest != self.bundled_digest
 
+    def open_revision(self) -> "Revision | None":
+        """The newest draft or proposal."""
+        return self.revisions.filter(state__in=Revision.OPEN).first()
+
+    def current_revision(self) -> "Revision | None":
+        """The published revision, or else the newest draft or proposal."""
+        return self.revision or self.open_revision()
+
     def proofs(self, content: CaseContent | None = None) -> dict[str, "Verification"]:
         """The newest verification that is still valid for each fix, by the fix's key."""
         content = content or self.content

@@ -52,10 +52,9 @@ def follows_title(case: Case) -> bool:
     return not stems.isdisjoint({case.slug, re.sub(r"-\d+$", "", case.slug)})
 
 
-def release_slugs() -> None:
-    """Free the slugs of new cases that were turned down or withdrawn."""
-    ended = Case.objects.filter(revision=None).exclude(revisions__state__in=Revision.OPEN)
-    for case in ended.exclude(slug__regex=r"^ended-[0-9a-f]{32}$"):
+def release_slug(case: Case) -> None:
+    """Free the slug of a case that was never published, once it has no open draft."""
+    if not case.revision_id and not case.open_revision():
         rename(case, _ended_slug(case))
 
 

@@ -19,7 +19,7 @@ def exportable(shipped: Sequence[CaseFolder] | None) -> Iterator[CaseFolder | Ca
     """Each case that differs from ``shipped``; an incomplete draft comes as the Case itself."""
     ours = {folder.id: _identity(folder) for folder in shipped or ()}
     for case in Case.objects.exclude(status=Case.Status.MERGED).order_by("slug"):
-        revision = case.revision or case.revisions.filter(state__in=Revision.OPEN).first()
+        revision = case.current_revision()
         if revision and not revision.digest:
             yield case
         elif revision and ours.get(case.id) != _identity(folder := _folder(case, revision)):

@@ -87,7 +87,7 @@ def answer(proposal: Revision, by: Person, state: str, reason: str) -> Revision:
         revision.reviewer = by.user
     revision.reason = reason
     revision.save()
-    revising.release_slugs()
+    revising.release_slug(revision.case)
     webhook.announce(revision)
     return revision
 

@@ -43,7 +43,6 @@ def save_form(editor: Editor, shown: Revision | None, by: review.Person, action:
     elif shown and action == "propose" and (waiting := repeats.waiting_edit(shown, by)):
         latest = waiting
         data, conflicts = merge(shown.data, latest.data, data)
-    revising.release_slugs()  # Earlier versions of tvmkb did not free them.
     case = latest.case if latest else None
     slug = _wanted_slug(editor, case)
     problem = "It is not complete yet." if problems(data) else _slug_problem(slug, case)

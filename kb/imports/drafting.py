@@ -18,6 +18,7 @@ from matcher.logs.types import LoggedError
 from matcher.ranking.report_symptoms import headline, top_frames
 from matcher.releases import parse_release
 from matcher.text.links import thread_key
+from matcher.text.masking import templates_for
 from runner.bounded import repair
 from runner.runtimes.store import BUNDLED
 
@@ -33,18 +34,12 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
-def error_key(error: LoggedError) -> str:
-    """A hash of the error's wording.
+def error_key(message: str) -> str:
+    """A hash of an error's wording, without its numbers and paths.
 
-    Imports store it to recognise a thread, so it must never change.
+    Leads store it. If it changes, add a migration that computes the stored ones again.
     """
-    sentence = re.match(
-        r"Check failed: .{1,500}?(?:is false|\)) ?: ((?:\S++ ){3}.+)", error.message
-    )
-    varies = r"(?<![\w./])(?:0x[0-9a-f]++|(?:/[\w.+-]++)+(?=/)|(?<!=-)(?<!=)\d++(?![\w.]))"
-    words = re.sub(varies, " ", sentence[1] if sentence else error.message)
-    words = words if re.search(r"[A-Za-z]{3}", words) else error.message
-    return digest(re.sub(r"[\W_]+", "", words.lower()))
+    return digest(re.sub(r"[\W_]+", "", templates_for(message)[1].lower()))
 
 
 def draft_data(

@@ -11,7 +11,7 @@ from kb.cases.models import Case, Revision
 from kb.curation import review, webhook
 from kb.imports import drafting
 from kb.imports.extracting import code_blocks, extract_details
-from kb.imports.models import Item, Lead, open_revision
+from kb.imports.models import Item, Lead
 from kb.imports.threads import Thread
 from kb.search.answers import JudgedError, answer
 from matcher.logs.prose import trouble
@@ -33,7 +33,7 @@ def import_thread(item: Item, thread: Thread) -> None:
         data = drafting.draft_data(thread, facts, error, opening=place == 0)
         lead, created = Lead.objects.get_or_create(
             thread=identity,
-            error=drafting.error_key(error) if error else "",
+            error=drafting.error_key(error.message) if error else "",
             defaults={
                 "message": headline(error) if error else "",
                 "data": data,
@@ -85,14 +85,14 @@ def _cases_with_error(finding: JudgedError, lead: Lead) -> list[Case]:
         ]
     drafted = Lead.objects.filter(error=lead.error, draft__status=Case.Status.DRAFT)
     cases = (other.draft for other in drafted.select_related("draft"))
-    return [case for case in cases if case and open_revision(case)][:1]
+    return [case for case in cases if case and case.open_revision()][:1]
 
 
 @transaction.atomic
 def make_draft(lead: Lead, author: User | None) -> Case:
     """The draft case for a lead. It is made on the first call, and returned on later ones."""
     lead.refresh_from_db(from_queryset=Lead.objects.select_for_update())
-    if lead.draft and (lead.draft.revision_id or open_revision(lead.draft)):
+    if lead.draft and lead.draft.current_revision():
         return lead.draft
     data = drafting.with_runnable_code(lead.data, lead.versions, lead.target)
     seen = f"; it names TVM {', '.join(lead.versions)}" if lead.versions else ""
@@ -111,16 +111,12 @@ def cites(data: dict[str, Any], lead: Lead) -> bool:
     return False
 
 
-def current_revision(case: Case) -> Revision | None:
-    return case.revision or open_revision(case)
-
-
 @transaction.atomic
 def add_source(lead: Lead, case: Case, author: User | None, publish: bool) -> None:
     """Cite the thread in a case: at once for a curator, and otherwise as a proposal."""
     revising.lock()
     case.refresh_from_db()
-    earlier = current_revision(case)
+    earlier = case.current_revision()
     if earlier is None or case.merged_into_id or cites(earlier.data, lead):
         return
     if earlier.state == Revision.State.PUBLISHED and not publish and is_proposed(lead, case):

@@ -5,7 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from kb.cases.models import Case, Revision
+from kb.cases.models import Case
 
 
 class Import(models.Model):
@@ -139,7 +139,3 @@ class Tracker(models.Model):
 
     def __str__(self) -> str:
         return self.address
-
-
-def open_revision(case: Case) -> Revision | None:
-    return case.revisions.filter(state__in=Revision.OPEN).first()

@@ -156,7 +156,7 @@ def _imports_for(request: HttpRequest) -> QuerySet[Import]:
 
 
 def _visible(request: HttpRequest, case: Case) -> Revision | None:
-    revision = leads.current_revision(case)
+    revision = case.current_revision()
     return review.revisions_for(request).filter(pk=revision.pk).first() if revision else None
 
 
@@ -167,5 +167,5 @@ def _shown(request: HttpRequest, lead: Lead) -> ShownLead:
         if case.status != Case.Status.MERGED and (revision := _visible(request, case))
     ]
     draft = _visible(request, lead.draft) if lead.draft else None
-    hidden = bool(lead.draft and not draft and leads.current_revision(lead.draft))
+    hidden = bool(lead.draft and not draft and lead.draft.current_revision())
     return ShownLead(lead, draft, hidden, offers)

@@ -65,13 +65,21 @@ def test_a_form_sent_again_does_not_bring_back_a_revoked_token(client):
     assert client.get("/api/v1/cases", headers=headers).status_code == 401
 
 
+def change(client, person, **fields):
+    person.refresh_from_db()
+    form = {"seen": person.version, "role": person.role, **fields}
+    client.post(f"/accounts/people/{person.pk}/", form)
+    person.refresh_from_db()
+    assert person.is_active == ("is_active" in fields)
+
+
 def test_reactivating_an_account_revives_no_session_or_token(client):
     reader, theirs = factories.user(), type(client)()
     theirs.force_login(reader)
     headers = {"Authorization": f"Bearer {Token.issue(reader, 'laptop')[1]}"}
     client.force_login(factories.user("curator"))
-    client.post(f"/accounts/people/{reader.pk}/", {"role": "reader"})
-    client.post(f"/accounts/people/{reader.pk}/", {"role": "reader", "is_active": "on"})
+    change(client, reader)
+    change(client, reader, is_active="on")
     assert client.get("/api/v1/cases", headers=headers).status_code == 401
     assert (theirs.get("/accounts/").status_code, client.get("/accounts/").status_code) == (
         302,
@@ -83,5 +91,5 @@ def test_a_deactivated_accounts_token_stops_working(client):
     reader = factories.user()
     headers = {"Authorization": f"Bearer {Token.issue(reader, 'laptop')[1]}"}
     client.force_login(factories.user("curator"))
-    client.post(f"/accounts/people/{reader.pk}/", {"role": "reader"})
+    change(client, reader)
     assert client.get("/api/v1/cases", headers=headers).status_code == 401

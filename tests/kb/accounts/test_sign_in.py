@@ -111,6 +111,7 @@ def test_a_stale_people_page_lets_nobody_back_in(client):
     person = factories.user()
     url, form = f"/accounts/people/{person.pk}/", {"seen": person.version, "role": "reader"}
     client.post(url, form)
-    stale = form | {"role": "contributor", "is_active": "on"}
-    assert "Nothing was done" in client.post(url, stale, follow=True).text
+    back_in = {"role": "contributor", "is_active": "on"}
+    for stale in (form | back_in, back_in):
+        assert "Nothing was done" in client.post(url, stale, follow=True).text
     assert not User.objects.get(pk=person.pk).is_active

@@ -75,6 +75,7 @@ def test_it_goes_on_to_a_cure_dodges_nothing_and_becomes_a_draft(ask, chat, clie
     client.post(f"/runs/{run['id']}/draft/")
     draft = Revision.objects.get()
     assert (draft.state, draft.case.verifications.count()) == ("draft", 0)
+    assert (draft.author.username, draft.step) == ("contributor", "saved")
     assert draft.data["reproduction"]["code"] == TWO_FAULTS and draft.data["messages"]
     fix = draft.data["fixes"][0]
     assert (fix["title"], fix["patched"]) == ("Give it four.", whole)

@@ -1,3 +1,4 @@
+from kb.cases.models import Case, Revision
 from kb.curation.editing import Editor
 from tests import factories
 
@@ -19,6 +20,17 @@ def form_of(editor):
 
 def new_case(**changes):
     return form_of(Editor(factories.content(**changes).model_dump(mode="json")))
+
+
+def change(client, slug, action, other=""):
+    """Rename, merge or retire a case, from a history page that is up to date."""
+    form = {"action": action, "slug": other, "seen": Case.objects.named(slug).get().version}
+    return client.post(f"/curate/cases/{slug}/change/", form, follow=True)
+
+
+def revert(client, pk):
+    form = {"seen": Revision.objects.get(pk=pk).case.version}
+    return client.post(f"/curate/revisions/{pk}/revert/", form, follow=True)
 
 
 class Tab:

@@ -15,7 +15,7 @@ from matcher.casefiles.reading import read_cases
 from matcher.reports import Record
 from tests import factories
 from tests.case_share import to_verify
-from tests.kb.curation.pages import Tab, new_case
+from tests.kb.curation.pages import Tab, change, new_case, revert
 
 pytestmark = pytest.mark.django_db
 
@@ -68,8 +68,7 @@ def test_it_must_match_its_own_example(curator):
 def test_a_merge_that_drops_a_cue_is_refused(curator):
     factories.published("kept")
     factories.published("a", messages=[{"text": "<*> is not <*>"}], cues={"requires": ["sprocket"]})
-    form = {"action": "merge", "slug": "kept"}
-    assert "too broad" in curator.post("/curate/cases/a/change/", form, follow=True).text
+    assert "too broad" in change(curator, "a", "merge", "kept").text
     assert Case.objects.published().count() == 2
 
 
@@ -81,7 +80,7 @@ def test_a_stored_one_loads_is_flagged_and_can_be_edited_but_not_brought_back(cu
     assert "Published." in Tab(curator, "/curate/cases/a/edit/").press("publish", cause="C.").text
     revising.publish(revising.draft(factories.content(), Case.objects.get()))
     assert "too broad" not in curator.get("/curate/").text
-    assert "Not reverted" in curator.post(f"/curate/revisions/{first}/revert/", follow=True).text
+    assert "Not reverted" in revert(curator, first).text
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ from kb.cases.models import Case
 from kb.search.answers import answer
 from tests import factories
 from tests.factories import WIDGET_LOG
+from tests.kb.curation.pages import change, revert
 
 pytestmark = pytest.mark.django_db
 
@@ -16,17 +17,12 @@ def _as_curator(client, db):
     client.force_login(factories.user("curator"))
 
 
-def change(client, slug, action, other=""):
-    form = {"action": action, "slug": other}
-    return client.post(f"/curate/cases/{slug}/change/", form, follow=True)
-
-
 def test_history_shows_diffs_and_reverts(client):
     case = factories.published("a")
     first = case.revision_id
     revising.publish(revising.draft(factories.content(cause="Wrong."), case))
     assert "+cause: Wrong." in client.get("/curate/cases/a/").text
-    client.post(f"/curate/revisions/{first}/revert/")
+    revert(client, first)
     assert Case.objects.get().content.cause == "No gadget is attached."
     assert case.revisions.count() == 3
 
@@ -94,6 +90,7 @@ def test_a_stale_page_changes_nothing_and_says_so(client):
     obsolete = {"action": "obsolete", "seen": seen["a"]}
     for path, form in (
         ("/curate/cases/a/change/", obsolete),
+        ("/curate/cases/a/change/", {"action": "obsolete"}),
         (f"/curate/revisions/{first}/revert/", {"seen": seen["b"]}),
     ):
         assert "Nothing was done" in client.post(path, form, follow=True).text
@@ -124,10 +121,7 @@ def test_reverting_a_merge_gives_the_merged_case_its_page_back(client):
     factories.published("c", messages=[{"text": "A third cog is out of its socket"}])
     change(client, "c", "merge", "a")
     change(client, "a", "merge", "b")
-    assert (
-        "a is published again"
-        in client.post(f"/curate/revisions/{before}/revert/", follow=True).text
-    )
+    assert "a is published again" in revert(client, before).text
     assert "Seat it" in client.get("/cases/a/").text
     assert client.get("/cases/c/")["Location"].startswith("/cases/a/")
 

@@ -36,6 +36,10 @@ def at_once(client, transactional_db, settings):
     return send
 
 
+def change(slug, action, other):
+    return {"action": action, "slug": other, "seen": Case.objects.get(slug=slug).version}
+
+
 def test_a_double_click_has_one_effect_and_one_answer(at_once):
     def twice(path, form, said):
         first, second = at_once((path, form), (path, form))
@@ -56,9 +60,9 @@ def test_a_double_click_has_one_effect_and_one_answer(at_once):
     case = revising.publish(revising.draft(factories.content(cause="C."), case))
     twice(f"/curate/revisions/{first}/revert/", {"seen": case.version}, "Reverted")
     assert case.revisions.filter(state="published").count() == 3
-    twice("/curate/cases/a/change/", {"action": "rename", "slug": "b"}, "Renamed")
+    twice("/curate/cases/a/change/", change("a", "rename", "b"), "Renamed")
     kept = factories.published("kept")
-    twice("/curate/cases/b/change/", {"action": "merge", "slug": "kept"}, "Merged into")
+    twice("/curate/cases/b/change/", change("b", "merge", "kept"), "Merged into")
     assert kept.revisions.count() == 2
 
     person = {"username": "new", "role": "reader", "password1": PASSWORD, "password2": PASSWORD}
@@ -79,5 +83,5 @@ def test_a_refused_publication_is_not_saved_twice(at_once):
 def test_two_merges_into_one_case_both_arrive(at_once):
     for slug in "abc":
         factories.published(slug, messages=[{"text": f"Sprocket {slug} is out of its socket"}])
-    at_once(*((f"/curate/cases/{slug}/change/", {"action": "merge", "slug": "c"}) for slug in "ab"))
+    at_once(*((f"/curate/cases/{slug}/change/", change(slug, "merge", "c")) for slug in "ab"))
     assert len(Case.objects.published().get().content.messages) == 3

@@ -1,6 +1,9 @@
 """A case from a title, a cause and a fix; its slug; and a form that is sent again."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from kb.cases import revising
 from kb.cases.models import Case, Revision
@@ -104,6 +107,18 @@ def test_a_turned_down_proposal_frees_its_slug(author, as_role):
     assert revising.free_slug("Wanted") == "wanted"
     propose(curator, title="Wanted", action="publish")
     assert Tab(author, url).press("propose").context["revision"].case.slug == "wanted-2"
+
+
+def test_the_upgrade_frees_the_slugs_of_ended_proposals_only():
+    factories.published("published")
+    for state in ("closed", "draft", "proposed", "sent back", "turned down", "withdrawn"):
+        revising.draft(
+            {"title": state}, revising.draft({"title": state}, state="closed").case, state=state
+        )
+    import_module("kb.cases.migrations.0004_release_slugs").release_slugs(apps, None)
+    kept = Case.objects.exclude(slug__startswith="ended-").values_list("slug", flat=True)
+    assert sorted(kept) == ["draft", "proposed", "published", "sent-back"]
+    assert Case.objects.count() == 7
 
 
 def test_chinese_titles_give_slugs_and_anchors(as_role):

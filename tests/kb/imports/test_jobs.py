@@ -1,13 +1,16 @@
 import datetime
 import io
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 from procrastinate.contrib.django.models import ProcrastinateJob
 
 from kb.cases.models import Case, Revision
 from kb.imports import jobs, tasks
+from kb.imports.drafting import digest, error_key
 from kb.imports.models import Import, Lead
 from tests.factories import published
 from tests.kb.imports.threads import ANSWER, add_category, add_topic, log, question
@@ -77,6 +80,30 @@ def test_text_without_a_link_is_known_again_by_its_words_even_after_a_discard(sa
     Revision.objects.update(state="closed")
     assert "Imported before" in run(saved(log().replace("\n", "\r\n\r\n")))
     assert Revision.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("message", "hashed"),
+    [
+        ("Check failed: (a == b) is false: Cannot fold 6 of conv_2", "cannotfoldofconv2"),
+        ("Check failed: a == b (1 vs. 2) : mismatch", "checkfailedabvsmismatch"),
+        ("Cannot open /home/user/lib.so at 0x7f3a", "cannotopenlibsoat"),
+        ("404", "404"),
+    ],
+)
+def test_the_stored_key_of_an_error_does_not_change_without_a_migration(message, hashed):
+    assert error_key(message) == digest(hashed)
+
+
+def test_a_thread_is_known_again_after_the_upgrade_and_no_lead_is_lost(saved):
+    run(thread := saved(log()))
+    Lead.objects.update(error="an earlier key")
+    twin = Lead.objects.get()
+    twin.pk, twin.error = None, "another earlier key"
+    twin.save()
+    import_module("kb.imports.migrations.0005_error_keys").compute_error_keys(apps, None)
+    assert "Imported before" in run(thread)
+    assert (Lead.objects.count(), Revision.objects.count()) == (2, 1)
 
 
 def test_a_thread_that_grew_adds_only_its_new_error(service):

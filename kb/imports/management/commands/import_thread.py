@@ -78,10 +78,10 @@ class Command(BaseCommand):
 
     def _report_lead(self, lead: Lead) -> None:
         for case in lead.offered.all():
-            revision = leads.current_revision(case)
+            revision = case.current_revision()
             cited = revision and leads.cites(revision.data, lead)
             self.stdout.write(f"    {'cited by' if cited else 'offered as a source for'} {case}")
-        if lead.draft and (revision := leads.current_revision(lead.draft)):
+        if lead.draft and (revision := lead.draft.current_revision()):
             self.stdout.write(f"    draft {settings.SITE_URL}{reverse('edit', args=[revision.pk])}")
 
 
