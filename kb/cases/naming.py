@@ -7,6 +7,7 @@ from itertools import count
 from anyascii import anyascii
 from django.utils.text import slugify
 
+SLUG = r"^[a-z0-9]+(-[a-z0-9]+)*$"
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _SENTENCE = re.compile(r"(?:`[^`]*+`|.)+?(?:(?<!e\.g)(?<!i\.e)[.!?](?= )|[。！？]|$)")
 _LONGEST_READ = 2000

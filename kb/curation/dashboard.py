@@ -12,8 +12,9 @@ from django.views.decorators.http import require_POST
 
 from kb.accounts.access import can, requires
 from kb.cases.models import Case, Revision
+from kb.cases.naming import shortened
 from kb.curation import claims, sent_in
-from kb.curation.review import revisions_for, written_by
+from kb.curation.review import person, revisions_for
 from kb.notes.models import NoteVote
 from kb.pastes.models import Paste
 
@@ -26,7 +27,8 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     revisions, state = revisions_for(request), Revision.State
     waiting = revisions.filter(state__in=Revision.OPEN).order_by("-state", "-id")
     ended = revisions.filter(state__in=(state.PUBLISHED, state.TURNED_DOWN, state.WITHDRAWN))
-    context: dict[str, Any] = {"waiting": waiting, "ended": ended.filter(written_by(request))[:50]}
+    own = ended.filter(person(request).authorship)
+    context: dict[str, Any] = {"waiting": waiting, "ended": own[:50]}
     if can(request, "curate"):
         cases = Case.objects.published().annotate(
             fixed=Count("feedback", filter=Q(feedback__fixed=True)),
@@ -62,7 +64,7 @@ def _stale() -> Iterator[tuple[Case, str]]:
         records, proofs = list(case.verifications.all()), case.proofs().values()
         current = {case.content.proof_digest(fix) for fix in case.content.fixes}
         if failures := [row.failure for row in records if row.failure and row.digest in current]:
-            yield case, f"It failed when run again: {failures[-1]}"
+            yield case, shortened(f"It failed when run again: {failures[-1]}", 300)
         elif not proofs and any(record.digest in current for record in records):
             yield case, "It was imported as verified, and has not been run here."
         elif not proofs:

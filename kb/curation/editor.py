@@ -126,8 +126,10 @@ def _submit(request: HttpRequest, pk: int | None) -> HttpResponse:
         messages.warning(
             request, "It is a draft again, and will not be reviewed until you propose it."
         )
-    if action == "publish" and saved.overtaken:
-        messages.error(request, f"Not published: {saved.overtaken} Read it, then publish again.")
+    if action == "publish" and saved.unread_change:
+        messages.error(
+            request, f"Not published: {saved.unread_change} Read it, then publish again."
+        )
         return _show(request, saved.revision, status=409)
     if saved.problem:
         messages.error(request, saved.problem)

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from django import forms
 from django.utils.choices import CallableChoiceIterator
 
+from kb.cases.naming import SLUG
 from kb.runs.queue import runtime_names
 from matcher.activity import Activity
 from matcher.casefiles.schema import Category, Claim
@@ -141,7 +142,7 @@ class FileForm(Form):
 
 class ChangeForm(Form):
     slug = forms.RegexField(
-        r"^[a-z0-9]+(-[a-z0-9]+)*$",
+        SLUG,
         required=False,
         max_length=80,
         show_hidden_initial=True,

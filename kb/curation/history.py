@@ -13,6 +13,7 @@ from kb.accounts.access import requires, signed_in
 from kb.accounts.repeats import once, require_unchanged
 from kb.cases import revising
 from kb.cases.models import Case, Revision
+from kb.cases.naming import SLUG
 from kb.curation.claims import require_narrow
 from kb.curation.comparing import difference
 from kb.curation.review import revisions_for
@@ -74,7 +75,7 @@ def _change(request: HttpRequest, case: Case) -> str:
     if action in ("obsolete", "published"):
         revising.set_status(case, action)
         return f"The case is {action}."
-    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", slug) or len(slug) > 80:
+    if not re.fullmatch(SLUG, slug) or len(slug) > 80:
         raise revising.Refused("A slug is lower-case words joined by hyphens, 80 letters at most.")
     if action == "rename":
         revising.rename(case, slug)

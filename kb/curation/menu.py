@@ -8,7 +8,7 @@ from django.utils.functional import SimpleLazyObject
 from kb.accounts.access import can
 from kb.cases.models import Revision
 from kb.curation import sent_in
-from kb.curation.review import written_by
+from kb.curation.review import person
 
 
 def template_context(request: HttpRequest) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def template_context(request: HttpRequest) -> dict[str, Any]:
 
 
 def _counts(request: HttpRequest) -> dict[str, int]:
-    own = Revision.objects.filter(written_by(request))
+    own = Revision.objects.filter(person(request).authorship)
     counts = {"sent_back": own.filter(state=Revision.State.SENT_BACK).count()}
     if can(request, "curate"):
         counts["proposed"] = Revision.objects.filter(state=Revision.State.PROPOSED).count()

@@ -12,11 +12,11 @@ from pydantic import ValidationError
 from kb.accounts.access import requires
 from kb.accounts.limits import throttle
 from kb.cases.models import Case
-from kb.curation.claims import breadth_of
+from kb.curation.claims import breadth_of, content_for_matching
 from kb.curation.editing import Editor
 from kb.origins.wordings import wordings_of
-from kb.search.answers import CaseMatch, similar_cases
-from matcher.casefiles.schema import CaseContent, Cues, Message
+from kb.search.answers import similar_cases
+from matcher.casefiles.schema import Cues, Message
 from matcher.logs.parse import read_log
 from matcher.logs.types import LogTooLarge, UnreadableLog
 from matcher.ranking.message_match import holds
@@ -44,21 +44,16 @@ def preview(request: HttpRequest) -> HttpResponse:
     )
 
 
-def _duplicates(texts: list[str], own: str | None) -> list[CaseMatch]:
+def _duplicates(texts: list[str], own: str | None) -> list[Case]:
     found = (match for text in texts if text for match in similar_cases(text, 4))
     best = {m.case.pk: m for m in sorted(found, key=lambda m: m.score) if str(m.case.pk) != own}
-    return sorted(best.values(), key=lambda match: -match.score)[:3]
+    return [match.case for match in sorted(best.values(), key=lambda m: -m.score)[:3]]
 
 
 def _test(data: dict[str, Any], log: str, own: str | None) -> dict[str, Any]:
     """Show what the messages match in this log, in other cases' errors and in the reports."""
     try:
-        # Only these decide a match, so the rest of the draft can still be empty.
-        content = CaseContent.model_construct(
-            title="",
-            summary="",
-            cause="",
-            fixes=(),
+        content = content_for_matching(
             messages=tuple(Message(**message) for message in data.get("messages", [])),
             cues=Cues(**data.get("cues", {})),
             examples=tuple(data.get("examples", ())),

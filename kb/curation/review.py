@@ -29,6 +29,11 @@ class Person:
     user: User | None
     browser: str = ""
 
+    @property
+    def authorship(self) -> Q:
+        """A filter for this person's revisions."""
+        return Q(author=self.user) if self.user else Q(owner=self.browser)
+
     def wrote(self, revision: Revision) -> bool:
         """Whether this is the author. A draft with none, such as a bundled update, is anyone's."""
         if revision.author_id:
@@ -49,12 +54,7 @@ def revisions_for(request: HttpRequest) -> QuerySet[Revision]:
     revisions = Revision.objects.select_related("case", "author", "reviewer")
     if can(request, "curate"):
         return revisions
-    return revisions.filter(Q(state=State.PUBLISHED) | written_by(request))
-
-
-def written_by(request: HttpRequest) -> Q:
-    visitor = person(request)
-    return Q(author=visitor.user) if visitor.user else Q(owner=visitor.browser)
+    return revisions.filter(Q(state=State.PUBLISHED) | person(request).authorship)
 
 
 @transaction.atomic

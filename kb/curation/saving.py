@@ -1,10 +1,14 @@
 """Store the editor's form, merged with what others have done to the proposal since it was shown."""
 
 from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
 
 from kb.cases import revising
 from kb.cases.models import Case, Revision
-from kb.curation import repeats, review, webhook
+from kb.curation import review, webhook
 from kb.curation.editing import Editor, problems
 from kb.curation.merging import Conflict, merge
 
@@ -22,7 +26,7 @@ class Saved:
     conflicts: list[Conflict]
     problem: str
     """Why it cannot be proposed or published."""
-    overtaken: str
+    unread_change: str
     """The changes made meanwhile, which a curator must read before publishing."""
     was_proposed: bool
 
@@ -30,8 +34,8 @@ class Saved:
 def save_form(editor: Editor, shown: Revision | None, by: review.Person, action: str) -> Saved:
     """Call it under ``revising.lock``, with a valid form. Raises Ended."""
     data, _ = revising.stored_form(editor.data())
-    shown = shown or repeats.first_sending(data, by)
-    latest, overtaken = shown, ""
+    shown = shown or _sent_before(data, by)
+    latest, unread_change = shown, ""
     conflicts: list[Conflict] = []
     if shown and shown.state != State.PUBLISHED:
         latest = shown.steps()[0]
@@ -39,8 +43,8 @@ def save_form(editor: Editor, shown: Revision | None, by: review.Person, action:
         if is_over and (latest != shown or not by.wrote(latest)):
             raise Ended(f"this proposal was {latest.state}.")
         data, conflicts = merge(shown.data, latest.data, data)
-        overtaken = _overtaken(shown, latest, by)
-    elif shown and action == "propose" and (waiting := repeats.waiting_edit(shown, by)):
+        unread_change = _unread_change(shown, latest, by)
+    elif shown and action == "propose" and (waiting := _waiting_edit(shown, by)):
         latest = waiting
         data, conflicts = merge(shown.data, latest.data, data)
     case = latest.case if latest else None
@@ -58,10 +62,30 @@ def save_form(editor: Editor, shown: Revision | None, by: review.Person, action:
         title = str(data.get("title", ""))
         revising.rename(latest.case, slug or revising.free_slug(title, latest.case))
     Case.objects.filter(pk=latest.case_id, revision=None).update(title=latest.title[:200])
-    return Saved(latest, conflicts, problem, overtaken, was_proposed)
+    return Saved(latest, conflicts, problem, unread_change, was_proposed)
 
 
-def _overtaken(shown: Revision, latest: Revision, by: review.Person) -> str:
+def _sent_before(data: dict[str, Any], by: review.Person) -> Revision | None:
+    """The first revision of this new case, if its author pressed Back and is sending it again.
+
+    The page is often reloaded in between, so only the form's content can show a repeat.
+    """
+    recent = Revision.objects.filter(by.authorship, created__gt=timezone.now() - timedelta(days=1))
+    for first in recent.filter(base=None, first=None).exclude(step=""):
+        keys = (key for key in ("title", "messages", "cause") if key in data)
+        if data == first.data or sum(data[key] == first.data.get(key) for key in keys) >= 2:
+            state = first.steps()[0].state
+            if state in Revision.OPEN or (state == State.PUBLISHED and data == first.data):
+                return first
+    return None
+
+
+def _waiting_edit(published: Revision, by: review.Person) -> Revision | None:
+    """The author's proposal to change this revision, if one is waiting for review."""
+    return Revision.objects.filter(by.authorship, base=published, state=State.PROPOSED).first()
+
+
+def _unread_change(shown: Revision, latest: Revision, by: review.Person) -> str:
     since = shown.steps().filter(pk__gt=shown.pk)
     if since.filter(step=State.SENT_BACK).exists():
         return "another curator sent it back meanwhile."

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from kb.curation.claims import content_for_matching
 from kb.notes.lookup import library
 from kb.origins.lookup import placed
 from kb.reports.models import Report
 from kb.runs.models import Run
 from matcher.casefiles.lint import hides_the_name
-from matcher.casefiles.schema import CaseContent, Message
+from matcher.casefiles.schema import Message
 from matcher.casefiles.values import in_markdown
 from matcher.logs.parse import read_log
 from matcher.logs.redact import redact
@@ -45,7 +46,7 @@ def from_log(log: str, frames: Sequence[str] = ()) -> dict[str, Any]:
         "severity": "warning" if error.kind == "warning" else "error",
         "examples": ["\n".join([*frames, redact(example).replace("\0", "").strip()])],
     }
-    return data | matching(message, error.type, frames or top_frames(error.frames))
+    return data | messages_and_cues(message, error.type, frames or top_frames(error.frames))
 
 
 def _category(reading: Reading) -> str:
@@ -56,14 +57,15 @@ def _category(reading: Reading) -> str:
     return next(doing, None) or next(areas, "api")
 
 
-def matching(text: str, kind: str, frames: Sequence[str]) -> dict[str, Any]:
+def messages_and_cues(text: str, kind: str, frames: Sequence[str]) -> dict[str, Any]:
     """The messages and cues with which a case starts. The innermost frame comes first."""
-    if not is_pythons(f"{kind}: {text}".removeprefix(": ")):
+    headline = f"{kind}: {text}".removeprefix(": ")
+    if not is_pythons(headline):
         return {"messages": [_general_message(text, kind)]}
     # Python's wording is the same for every cause. Only the names and the frame identify this one.
     message = {"text": templates_for(text)[1], "type": kind}
     places = [frame.rpartition(".py:")[0] + ".py" for frame in frames if ".py:" in frame]
-    if places and needs_sign(f"{kind}: {text}".removeprefix(": ")):
+    if places and needs_sign(headline):
         return {"messages": [message], "cues": {"requires": places[:1]}}
     return {"messages": [message]}
 
@@ -71,10 +73,7 @@ def matching(text: str, kind: str, frames: Sequence[str]) -> dict[str, Any]:
 def _general_message(text: str, kind: str) -> dict[str, str]:
     """The most general template of a message that still tells this error from others."""
     for template in filter(str.strip, templates_for(text)):
-        messages = (Message(text=template, type=kind),)
-        content = CaseContent.model_construct(
-            title="", summary="", cause="", fixes=(), messages=messages
-        )
+        content = content_for_matching(messages=(Message(text=template, type=kind),))
         if not hides_the_name(template) and not measure(content).problems:
             return {"text": template, "type": kind}
     return {"text": text, "type": kind}

@@ -3,7 +3,7 @@
 import re
 
 import httpx
-from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, Field, TypeAdapter
+from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, Field
 
 from kb.imports.fetching import Fetcher
 from kb.imports.markup import read_html
@@ -29,30 +29,26 @@ class _Post(BaseModel):
     accepted_answer: bool | None = None
 
 
-class _Stream(BaseModel):
-    posts: list[_Post]
-    stream: list[int] = []
+class _Posts(BaseModel):
+    posts: list[_Post] = Field(validation_alias=AliasPath("post_stream", "posts"))
 
 
 class _Answer(BaseModel):
     post_number: int | None = None
 
 
-class _Posts(BaseModel):
-    post_stream: _Stream
-
-
 class Topic(_Posts):
     id: int
     title: str
     slug: str | None = None
+    post_ids: list[int] = Field([], validation_alias=AliasPath("post_stream", "stream"))
     accepted_answer: _Answer | None = None
     accepted_answers: list[_Answer] | None = None
 
     def accepted_posts(self) -> list[int]:
         """The numbers of the accepted answers, in whichever form this forum's version gives."""
         answers = [self.accepted_answer, *(self.accepted_answers or [])]
-        marked = [post.post_number for post in self.post_stream.posts if post.accepted_answer]
+        marked = [post.post_number for post in self.posts if post.accepted_answer]
         return [answer.post_number for answer in answers if answer and answer.post_number] + marked
 
 
@@ -66,13 +62,9 @@ class TopicEntry(BaseModel):
     bumped_at: AwareDatetime | None = None
 
 
-class _Entries(BaseModel):
-    topics: list[TopicEntry]
-    more_topics_url: str | None = None
-
-
-class _Category(BaseModel):
-    topic_list: _Entries
+class _TopicList(BaseModel):
+    topics: list[TopicEntry] = Field(validation_alias=AliasPath("topic_list", "topics"))
+    more_url: str | None = Field(None, validation_alias=AliasPath("topic_list", "more_topics_url"))
 
 
 class _About(BaseModel):
@@ -82,10 +74,6 @@ class _About(BaseModel):
             AliasPath("about", "stats", "topics_count"), AliasPath("about", "stats", "topic_count")
         ),
     )
-
-
-_ABOUT = TypeAdapter(_About)
-_TOPIC, _POSTS, _CATEGORY = TypeAdapter(Topic), TypeAdapter(_Posts), TypeAdapter(_Category)
 
 
 def fetch_topic(fetch: Fetcher, url: httpx.URL, where: re.Match[str]) -> Thread:
@@ -98,25 +86,24 @@ def fetch_topic(fetch: Fetcher, url: httpx.URL, where: re.Match[str]) -> Thread:
 
 def fetch_other_posts(fetch: Fetcher, root: str, topic: Topic) -> None:
     """Add to a topic the posts that its first request left out."""
-    posts = topic.post_stream.posts
-    held = {post.id for post in posts}
-    missing = [pk for pk in topic.post_stream.stream[:MOST_POSTS] if pk not in held]
+    held = {post.id for post in topic.posts}
+    missing = [pk for pk in topic.post_ids[:MOST_POSTS] if pk not in held]
     for start in range(0, len(missing), _POSTS_PER_REQUEST):
         ids = "&".join(f"post_ids[]={pk}" for pk in missing[start : start + _POSTS_PER_REQUEST])
-        more, _ = fetch.json(f"{root}/t/{topic.id}/posts.json?{ids}&include_raw=1", _POSTS)
-        posts += more.post_stream.posts
+        more = fetch.json(f"{root}/t/{topic.id}/posts.json?{ids}&include_raw=1", _Posts).body
+        topic.posts += more.posts
 
 
 def fetch_first_posts(fetch: Fetcher, root: str, number: int) -> tuple[Topic, str]:
     """A topic as one request gives it, and its link."""
-    topic, _ = fetch.json(f"{root}/t/{number}.json?include_raw=1", _TOPIC)
+    topic = fetch.json(f"{root}/t/{number}.json?include_raw=1", Topic).body
     slug = topic.slug if re.fullmatch(r"[\w-]*[a-z][\w-]*", (topic.slug or "")[:200]) else "topic"
     return topic, f"{root}/t/{slug}/{topic.id}"
 
 
 def thread_of(topic: Topic, url: str) -> Thread:
     accepted = topic.accepted_posts()
-    by_number = {post.post_number: post for post in topic.post_stream.posts}
+    by_number = {post.post_number: post for post in topic.posts}
     posts = [post for _, post in sorted(by_number.items()) if post.post_type == _REGULAR]
     return Thread(
         topic.title,
@@ -148,18 +135,17 @@ def fetch_entries(fetch: Fetcher, url: httpx.URL) -> tuple[str, list[TopicEntry]
     # The forum redirects /tags/TAG to /tag/TAG, but loses `.json` and the page on the way.
     name = _OLD_TAG_ADDRESS.sub("tag/", re.sub(r"(?:\.json|\.rss)?/?$", "", where["list"]))
     address = url.copy_with(path=f"{where['root']}/{name}.json", fragment=None)
-    listed, _ = fetch.json(str(address.copy_set_param("page", number)), _CATEGORY)
-    entries = listed.topic_list
+    listed = fetch.json(str(address.copy_set_param("page", number)), _TopicList).body
     # more_topics_url says whether there is more, but is the address of an HTML page.
-    more = entries.more_topics_url and entries.topics
+    more = listed.more_url and listed.topics
     next_page = str(address.copy_set_param("page", number + 1)) if more else ""
-    return _root(url, where), entries.topics, next_page
+    return _root(url, where), listed.topics, next_page
 
 
 def count_topics(fetch: Fetcher, root: str) -> int | None:
     """The forum's number of topics; None if it hides its statistics."""
     try:
-        return fetch.json(f"{root}/about.json", _ABOUT)[0].count
+        return fetch.json(f"{root}/about.json", _About).body.count
     except ImportProblem:
         return None
 

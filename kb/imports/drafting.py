@@ -7,10 +7,8 @@ from difflib import SequenceMatcher
 from functools import partial
 from typing import Any
 
-from django.utils.text import Truncator
-
 from kb.cases.naming import shortened
-from kb.curation.starters import matching
+from kb.curation.starters import messages_and_cues
 from kb.imports.extracting import Details, code_blocks, snippets_in
 from kb.imports.remedies import Remedy
 from kb.imports.threads import Thread
@@ -50,16 +48,15 @@ def draft_data(
     Only the ``opening`` error gets the thread's title, code and answer, which are about it.
     Summary, category and cause are left for a person to write.
     """
-    about = Truncator(headline(error)).chars(80) if error else ""
+    about = shortened(headline(error), 80) if error else ""
     credit = thread.title or (f"A thread about “{about}”" if about else "A saved thread")
     pulls = ({"title": _pull_title(url), "url": url} for url in details.pull_requests)
     data: dict[str, Any] = {
-        "title": (thread.title if opening else "")
-        or (shortened(headline(error), 80) if error else credit),
+        "title": (thread.title if opening else "") or about or credit,
         "sources": [{"title": credit, "url": thread.url}, *pulls],
     }
     if error:
-        data |= matching(error.message, error.type, top_frames(error.frames))
+        data |= messages_and_cues(error.message, error.type, top_frames(error.frames))
         data["severity"] = "warning" if error.kind == "warning" else "error"
     asked = (post.text for post in thread.posts if post.author == "asker" and not post.accepted)
     code = next((snippet for text in asked for snippet in snippets_in(text)), "")

@@ -4,15 +4,16 @@ import re
 import threading
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, Generic, TypeVar
 
 import httpx
 import tenacity
 from django.conf import settings
+from django.utils.http import parse_http_date_safe
 from pydantic import TypeAdapter, ValidationError
 
 from kb.imports.threads import Forbidden, ImportProblem, Missing, RateLimited
@@ -23,29 +24,29 @@ LONGEST_PAUSE = 20.0
 """For a longer wait, the import is rescheduled instead of sleeping."""
 SECONDS_PER_REPLY = 60
 SECONDS_APART = 0.35
-"""Seconds between two requests to one host.
-
-Discourse allows 200 a minute, and 50 in ten seconds.
-"""
+"""Between two requests to one host. Discourse allows 200 a minute, and 50 in ten seconds."""
 _MOST_REDIRECTS = 5
 _UNSTATED_PAUSE = 60.0
 _LONGEST_WAIT = 24 * 3600.0
+_FAILURES = (ValidationError, httpx.HTTPError, httpx.InvalidURL, zlib.error)
 
 T = TypeVar("T")
 Json = dict[str, Any]
+Parser = Callable[[bytes], T]
 
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 _next_turn: dict[bytes, float] = {}
 _turns_lock = threading.Lock()
 
 
 class _Transient(Exception):
-    pass
+    """A failure that another try may not meet."""
 
 
 @dataclass(frozen=True)
-class Reply:
+class Reply(Generic[T]):
     url: httpx.URL
-    body: bytes
+    body: T
     next_page: str
 
 
@@ -83,59 +84,41 @@ class Fetcher:
         self._not_before = 0.0
         self._cost = 0.0
 
-    def page(self, address: str) -> Reply:
-        return self._get(address, None, None)[1]
+    def page(self, address: str) -> Reply[bytes]:
+        return self._get(address, "*/*", bytes, None)
 
-    def json(
-        self, address: str, shape: TypeAdapter[T], post: Json | None = None
-    ) -> tuple[T, Reply]:
-        value, reply = self._get(address, shape, post)
-        assert value is not None
-        return value, reply
+    def json(self, address: str, shape: type[T], post: Json | None = None) -> Reply[T]:
+        """A reply's JSON as ``shape``. A reply of another shape is retried, as a failed one is."""
+        return self._get(address, "application/json", _adapter(shape).validate_json, post)
 
-    def _get(
-        self, address: str, shape: TypeAdapter[T] | None, post: Json | None
-    ) -> tuple[T | None, Reply]:
+    def _get(self, address: str, accept: str, parse: Parser[T], post: Json | None) -> Reply[T]:
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type((RateLimited, _Transient)),
+            retry=tenacity.retry_if_exception_type((RateLimited, _Transient, *_FAILURES)),
             stop=tenacity.stop_after_attempt(len(RETRY_PAUSES) + 1)
             | (lambda _: self.pause() > LONGEST_PAUSE),  # type: ignore[operator]
             wait=tenacity.wait_chain(*map(tenacity.wait_fixed, RETRY_PAUSES or (0,))),
             reraise=True,
         )
         try:
-            return retrying(self._get_once, address, shape, post)
-        except _Transient as trouble:
-            host = httpx.URL(address).host
-            raise ImportProblem(f"Could not read from {host}: {trouble}.") from None
+            return retrying(self._get_once, address, accept, parse, post)
+        except ValidationError:
+            reason = "its reply was empty, broken or not what this service sends"
+        except _Transient as error:
+            reason = str(error)
+        except _FAILURES as error:
+            reason = f"the request failed ({type(error).__name__})"
+        raise ImportProblem(f"Could not read from {httpx.URL(address).host}: {reason}.")
 
     def _get_once(
-        self, address: str, shape: TypeAdapter[T] | None, post: Json | None
-    ) -> tuple[T | None, Reply]:
+        self, address: str | httpx.URL, accept: str, parse: Parser[T], post: Json | None
+    ) -> Reply[T]:
         if self.pause() > LONGEST_PAUSE:
             raise RateLimited(self.pause())
         time.sleep(self.pause())
-        try:
-            reply = self._follow(address, "application/json" if shape else "*/*", post)
-            return shape.validate_json(reply.body) if shape else None, reply
-        except ValidationError:
-            raise _Transient("its reply was empty, broken or not what this service sends") from None
-        except (httpx.HTTPError, httpx.InvalidURL, zlib.error) as error:
-            raise _Transient(f"the request failed ({type(error).__name__})") from None
-
-    def take_cost(self) -> float:
-        """The seconds of the service's hourly limit that were used since the last call."""
-        cost, self._cost = self._cost, 0.0
-        return cost
-
-    def pause(self) -> float:
-        """The seconds that are left of the service's rate limit."""
-        return max(0, self._not_before - time.monotonic())
-
-    def _follow(self, address: str | httpx.URL, accept: str, post: Json | None) -> Reply:
         for _ in range(_MOST_REDIRECTS + 1):
-            url = allowed_url(address)
-            headers = {"Accept": accept, **_credentials(url)}
+            url, headers = allowed_url(address), {"Accept": accept}
+            if takes_token(url):
+                headers["Authorization"] = f"Bearer {settings.GITHUB_TOKEN}"
             _wait_for_turn(url)
             method = "POST" if post else "GET"
             with self._client.stream(method, url, headers=headers, json=post) as response:
@@ -145,8 +128,17 @@ class Fetcher:
                 body = _body(response)
             self._check_status(response, body)
             following = response.links.get("next", {}).get("url")
-            return Reply(url, body, str(url.join(following)) if following else "")
+            return Reply(url, parse(body), str(url.join(following)) if following else "")
         raise ImportProblem("The address redirects too many times.")
+
+    def take_cost(self) -> float:
+        """The seconds of the service's hourly limit that were used since the last call."""
+        cost, self._cost = self._cost, 0.0
+        return cost
+
+    def pause(self) -> float:
+        """The seconds that are left of the service's rate limit."""
+        return max(0, self._not_before - time.monotonic())
 
     def _check_status(self, response: httpx.Response, body: bytes) -> None:
         status, pause = response.status_code, _requested_pause(response.headers)
@@ -173,10 +165,6 @@ def takes_token(url: httpx.URL) -> bool:
     """True only for GitHub's API, so that no redirect carries the token elsewhere."""
     api = httpx.URL(settings.GITHUB_API)
     return bool(settings.GITHUB_TOKEN) and (url.scheme, url.netloc) == (api.scheme, api.netloc)
-
-
-def _credentials(url: httpx.URL) -> dict[str, str]:
-    return {"Authorization": f"Bearer {settings.GITHUB_TOKEN}"} if takes_token(url) else {}
 
 
 def _wait_for_turn(url: httpx.URL) -> None:
@@ -208,15 +196,12 @@ def _body(response: httpx.Response) -> bytes:
 
 def _requested_pause(headers: httpx.Headers) -> float | None:
     after, reset = headers.get("Retry-After", "").strip(), headers.get("X-RateLimit-Reset", "")
-    try:
-        if after.isdecimal():
-            seconds = float(after)
-        elif date := parsedate_tz(after):
-            seconds = mktime_tz(date) - time.time()
-        elif headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
-            seconds = float(reset) - time.time() + 1
-        else:
-            return None
-    except (ValueError, OverflowError):
+    if after.isdecimal():
+        seconds = float(after)
+    elif date := parse_http_date_safe(after):
+        seconds = date - time.time()
+    elif headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
+        seconds = float(reset) - time.time() + 1
+    else:
         return None
     return min(max(seconds, 0), _LONGEST_WAIT)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
 
 import httpx
 from django.conf import settings
-from pydantic import AwareDatetime, BaseModel, TypeAdapter
+from pydantic import AwareDatetime, BaseModel
 
 from kb.imports.fetching import Fetcher
 from kb.imports.github_search import Search, read_search
@@ -34,7 +35,7 @@ class _Comment(BaseModel):
     user: _User | None = None
 
     @property
-    def is_a_bots(self) -> bool:
+    def is_from_bot(self) -> bool:
         return self.user is not None and self.user.type == "Bot"
 
     def as_post(self) -> Post:
@@ -69,6 +70,10 @@ class Issue(_Comment):
     def merged_at(self) -> datetime | None:
         return self.pull_request.merged_at if self.pull_request else None
 
+    def as_thread(self, comments: Iterable[Post]) -> Thread:
+        posts = (self.as_post(), *comments)
+        return Thread(self.title, self.html_url, posts, tuple(post.author for post in posts))
+
     def is_listed_by(self, search: Search) -> bool:
         names = (label if isinstance(label, str) else label.name for label in self.labels)
         return self.pull_request is None and search.admits(names)
@@ -89,24 +94,18 @@ class Event(_Comment):
     """The link to the change that closed the issue. Only GraphQL gives it."""
 
 
-ISSUE_LIST = TypeAdapter(list[Issue])
-ONE = TypeAdapter(Issue)
-_COMMENTS, _EVENTS = TypeAdapter(list[_Comment]), TypeAdapter(list[Event])
-
-
 def fetch_issue(fetch: Fetcher, url: httpx.URL, where: re.Match[str]) -> Thread:
     """An issue with its comments, and the pull requests that mention it."""
-    issue, reply = fetch.json(f"{issues_api(url, where)}/{where['number']}", ONE)
+    reply = fetch.json(f"{issues_api(url, where)}/{where['number']}", Issue)
     # A transferred issue redirects to its new address, but its comments do not.
-    address = str(reply.url.copy_with(query=None))
-    comments = _all_pages(fetch, f"{address}/comments", _COMMENTS) if issue.comments else ()
-    people = [each for each in comments if not each.is_a_bots]
-    posts = tuple(entry.as_post() for entry in (issue, *people))
+    issue, address = reply.body, str(reply.url.copy_with(query=None))
+    comments = _all_pages(fetch, f"{address}/comments", list[_Comment]) if issue.comments else ()
+    thread = issue.as_thread([each.as_post() for each in comments if not each.is_from_bot])
     links: tuple[str, ...] = ()
     with suppress(Missing, Forbidden):
         links = tuple(pull.html_url for pull in pulls_in(fetch_timeline(fetch, address)))
     page = issue.html_url or str(url.copy_with(query=None, fragment=None))
-    return Thread(issue.title, page, posts, tuple(post.author for post in posts), links)
+    return replace(thread, url=page, links=links)
 
 
 def search_of(url: httpx.URL, where: re.Match[str]) -> Search:
@@ -120,10 +119,10 @@ def first_page(url: httpx.URL, where: re.Match[str]) -> str:
 
 
 def list_issues(fetch: Fetcher, url: httpx.URL, where: re.Match[str], page: str) -> Listing:
-    issues, reply = fetch.json(page, ISSUE_LIST)
+    reply = fetch.json(page, list[Issue])
     path = f"{where['api'] or ''}/{where['repository']}/issues"
     stem, search = url.copy_with(path=path, query=None, fragment=None), search_of(url, where)
-    numbers = (issue.number for issue in issues if issue.is_listed_by(search))
+    numbers = (issue.number for issue in reply.body if issue.is_listed_by(search))
     return Listing(tuple(f"{stem}/{number}" for number in numbers), reply.next_page)
 
 
@@ -135,7 +134,7 @@ def issues_api(url: httpx.URL, where: re.Match[str]) -> str:
 
 
 def fetch_timeline(fetch: Fetcher, address: str) -> list[Event]:
-    return list(_all_pages(fetch, f"{address}/timeline", _EVENTS))
+    return list(_all_pages(fetch, f"{address}/timeline", list[Event]))
 
 
 def pulls_in(events: Iterable[Event]) -> list[Issue]:
@@ -144,14 +143,14 @@ def pulls_in(events: Iterable[Event]) -> list[Issue]:
 
 
 def comments_in(events: Iterable[Event]) -> list[Post]:
-    return [each.as_post() for each in events if each.event == "commented" and not each.is_a_bots]
+    return [each.as_post() for each in events if each.event == "commented" and not each.is_from_bot]
 
 
-def _all_pages(fetch: Fetcher, address: str, shape: TypeAdapter[list[T]]) -> Iterator[T]:
+def _all_pages(fetch: Fetcher, address: str, shape: type[list[T]]) -> Iterator[T]:
     address += "?per_page=100"
     for _ in range(_MOST_PAGES):
-        entries, reply = fetch.json(address, shape)
-        yield from entries
+        reply = fetch.json(address, shape)
+        yield from reply.body
         if reply.next_page in ("", address):
             return
         address = reply.next_page

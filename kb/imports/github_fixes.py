@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import timedelta
 
 from kb.imports import github
 from kb.imports.fetching import Fetcher
 from kb.imports.remedies import STILL_FAILS, own_words, states
 from kb.imports.threads import Forbidden, Missing, Post
 
-_CLOSED_BY_MERGE_WITHIN = timedelta(seconds=60)
+_SECONDS_FROM_MERGE_TO_CLOSE = 60
 _MOST_LOOKED_UP = 3
 _REFERENCE = (
     r"(?:(?:the |this |my )?(?:PR|pull request):? ?)?(?:\[[^\]\n]{0,80}\]\(|[(<])?"
@@ -41,7 +40,7 @@ def closing_change(issue: github.Issue, events: Sequence[github.Event]) -> str:
     for pull in reversed(github.pulls_in(events)):
         if pull.merged_at and issue.closed_at and pull.html_url.startswith(f"{repository}/"):
             waited = (issue.closed_at - pull.merged_at).total_seconds()
-            at_once = 0 <= waited <= _CLOSED_BY_MERGE_WITHIN.total_seconds()
+            at_once = 0 <= waited <= _SECONDS_FROM_MERGE_TO_CLOSE
             if at_once or (waited >= 0 and says_so.search(pull.body or "")):
                 return pull.html_url
     if not closing or not closing.commit_id:
@@ -60,19 +59,21 @@ def named_fix(
     api = address.partition("/repos/")[0]
     site, *own = issue.html_url.rpartition("/issues/")[0].rsplit("/", 2)
     known = {pull.html_url: pull for pull in github.pulls_in(events)}
-    for found, comment in list(_claims(github.comments_in(events)))[:_MOST_LOOKED_UP]:
+    for found, comment in list(_mentions_of_a_fix(github.comments_in(events)))[:_MOST_LOOKED_UP]:
         if found["site"] not in (None, site):
             continue
         repository, number = found["linked"] or found["named"] or "/".join(own), found["number"]
         with suppress(Missing, Forbidden):
             pull = known.get(f"{site}/{repository}/pull/{number}")
-            pull = pull or fetch.json(f"{api}/repos/{repository}/issues/{number}", github.ONE)[0]
+            pull = (
+                pull or fetch.json(f"{api}/repos/{repository}/issues/{number}", github.Issue).body
+            )
             if pull.merged_at:
                 return pull.html_url, comment.url
     return "", ""
 
 
-def _claims(comments: Sequence[Post]) -> Iterator[tuple[re.Match[str], Post]]:
+def _mentions_of_a_fix(comments: Sequence[Post]) -> Iterator[tuple[re.Match[str], Post]]:
     """The comments that name a fix, latest first, back to one that says it still fails."""
     for comment in reversed(comments):
         words = own_words(comment)

@@ -4,7 +4,7 @@ import datetime
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
 from kb.imports import github
 from kb.imports.fetching import Fetcher
@@ -63,9 +63,6 @@ class IssuePage:
     total: int
 
 
-_REPLY = TypeAdapter(_Reply)
-
-
 def fetch_page(
     fetch: Fetcher,
     issues_api: str,
@@ -93,7 +90,7 @@ def fetch_page(
 
 
 def _ask(fetch: Fetcher, address: str, variables: dict[str, Any]) -> IssuePage:
-    reply, _ = fetch.json(address, _REPLY, {"query": QUERY, "variables": variables})
+    reply = fetch.json(address, _Reply, {"query": QUERY, "variables": variables}).body
     # Errors come with status 200, and even with a part of the data.
     said = " ".join(str(error.get("message", "")) for error in reply.errors)
     if "rate limit" in said.lower():

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import httpx
 from django.conf import settings
-from pydantic import AwareDatetime, BaseModel, TypeAdapter
+from pydantic import AwareDatetime, BaseModel
 
 from kb.imports import github
 from kb.imports.fetching import Fetcher
@@ -33,11 +33,7 @@ class _Comparison(BaseModel):
     status: str
 
 
-_RELEASES, _CHANGE = TypeAdapter(list[_Release]), TypeAdapter(_Change)
-_COMPARISON = TypeAdapter(_Comparison)
-
-
-def date_fixes(fetch: Fetcher, source: httpx.URL) -> Iterator[Counter[str]]:
+def fill_in_releases(fetch: Fetcher, source: httpx.URL) -> Iterator[Counter[str]]:
     """If TVM is on the source's host, check each unreleased fix once for each new release."""
     website = website_of(settings.TVM_REPOSITORY)
     url = httpx.URL(website or "")
@@ -46,7 +42,7 @@ def date_fixes(fetch: Fetcher, source: httpx.URL) -> Iterator[Counter[str]]:
     if not where or url.netloc != source.netloc or not waiting.exists():
         return
     api = github.issues_api(url, where).removesuffix("/issues")
-    listed = fetch.json(f"{api}/releases?per_page=100", _RELEASES)[0]
+    listed = fetch.json(f"{api}/releases?per_page=100", list[_Release]).body
     releases = {name: each for each in listed if (name := release_name(each.tag_name))}
     releases = {name: releases[name] for name in sorted(releases, key=release_named)}
     for pk, synced, checked in waiting.values_list("pk", "synced", "release_checked"):
@@ -72,13 +68,13 @@ def _on_github(fetch: Fetcher, api: str, fix: str, releases: dict[str, _Release]
     with suppress(Missing):
         change = _Change(merge_commit_sha=link[2])
         if link[1]:
-            change = fetch.json(f"{api}/pulls/{link[1]}", _CHANGE)[0]
+            change = fetch.json(f"{api}/pulls/{link[1]}", _Change).body
         for name, release in releases.items():
             out, merged = release.published_at, change.merged_at
             if not change.merge_commit_sha or not out or (merged and out < merged):
                 continue
             # A later release date is no proof, since a release is branched weeks before.
             address = f"{api}/compare/{release.tag_name}...{change.merge_commit_sha}?per_page=1"
-            if fetch.json(address, _COMPARISON)[0].status in ("behind", "identical"):
+            if fetch.json(address, _Comparison).body.status in ("behind", "identical"):
                 return release_named(name).short
     return ""

@@ -26,19 +26,19 @@ MOST_PER_THREAD = 4
 def import_thread(item: Item, thread: Thread) -> None:
     """Import a thread that has been scrubbed."""
     findings = findings_in(thread)
-    facts, identity = extract_details(thread), drafting.identity(thread)
+    details, identity = extract_details(thread), drafting.identity(thread)
     item.state = Item.State.REPEATED
     for place, finding in enumerate(findings or [None]):
         error = finding.error if finding else None
-        data = drafting.draft_data(thread, facts, error, opening=place == 0)
+        data = drafting.draft_data(thread, details, error, opening=place == 0)
         lead, created = Lead.objects.get_or_create(
             thread=identity,
             error=drafting.error_key(error.message) if error else "",
             defaults={
                 "message": headline(error) if error else "",
                 "data": data,
-                "versions": facts.versions,
-                "target": facts.target,
+                "versions": details.versions,
+                "target": details.target,
             },
         )
         if place == 0:
@@ -51,12 +51,12 @@ def import_thread(item: Item, thread: Thread) -> None:
             if created and not lead.offered.exists():
                 make_draft(lead, item.job.author)
     item.address = thread.url or item.address
-    item.facts, item.saved, item.problem = asdict(facts), None, ""
+    item.facts, item.saved, item.problem = asdict(details), None, ""
     item.save()
 
 
 def findings_in(thread: Thread) -> list[JudgedError]:
-    """The thread's errors, in the order in which it tells of them."""
+    """The thread's errors, in the order in which they appear."""
     try:
         findings = answer(thread.text).findings
     except UnreadableLog:
@@ -80,9 +80,8 @@ def _is_error(finding: JudgedError, blocks: str) -> bool:
 
 def _cases_with_error(finding: JudgedError, lead: Lead) -> list[Case]:
     if finding.verdict in ("known", "several"):
-        return [match.case for match in finding.matches][
-            : 1 if finding.verdict == "known" else None
-        ]
+        matches = finding.matches[:1] if finding.verdict == "known" else finding.matches
+        return [match.case for match in matches]
     drafted = Lead.objects.filter(error=lead.error, draft__status=Case.Status.DRAFT)
     cases = (other.draft for other in drafted.select_related("draft"))
     return [case for case in cases if case and case.open_revision()][:1]

@@ -66,7 +66,7 @@ def outcome_of(
 
 def _quotation(remedy: Remedy) -> Quotation:
     text = _LINK.sub(r"\1 (\2)", _FENCE.sub("", _GREETING.sub("", remedy.text)))
-    text = "\n".join(line.rstrip() for line in text.replace("\0", "").split("\n") if line.strip())
+    text = "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
     if len(text) > LONGEST_QUOTATION:
         text = re.sub(r"\s+\S{0,100}\Z", "", text[: LONGEST_QUOTATION - 2]) + " …"
     return Quotation(text, remedy.url, remedy.basis)

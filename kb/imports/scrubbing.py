@@ -1,4 +1,8 @@
-"""Remove personal details and mail footers from a thread, before anything of it is kept."""
+"""Remove personal details and mail footers from a thread, before anything of it is kept.
+
+This module knows what only threads have: participants, mentions, signatures and footers.
+`redact` then removes what any log can hold: user names in paths, addresses and secrets.
+"""
 
 import re
 from dataclasses import replace

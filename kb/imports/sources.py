@@ -15,7 +15,7 @@ from kb.imports import discourse, github, github_fixes, github_graphql, github_r
 from kb.imports.fetching import Fetcher, allowed_url, takes_token
 from kb.imports.outcomes import Outcome, opening_record, outcome_of
 from kb.imports.remedies import SOLVED_TITLE
-from kb.imports.threads import ImportProblem, Missing, Thread
+from kb.imports.threads import ImportProblem, Missing
 from kb.reports.lookup import reports_at
 
 _CURSOR = "cursor "
@@ -59,10 +59,10 @@ class Issues:
         return Page(entries, got.cursor and _CURSOR + got.cursor, got.total)
 
     def read_again(self, fetch: Fetcher, thread: dict[str, Any]) -> Outcome | None:
-        return self._read(fetch, fetch.json(thread["address"], github.ONE)[0], None)
+        return self._read(fetch, fetch.json(thread["address"], github.Issue).body, None)
 
     def finish(self, fetch: Fetcher) -> Iterator[Counter[str]]:
-        return github_releases.date_fixes(fetch, self.url)
+        return github_releases.fill_in_releases(fetch, self.url)
 
     def _rest_page(self, fetch: Fetcher, page: str, since: datetime.datetime | None) -> Page:
         # Whatever state the address asks for, we must learn that an open issue has been closed.
@@ -71,7 +71,8 @@ class Issues:
             query["since"] = since.strftime("%Y-%m-%dT%H:%M:%SZ")
         is_whole = len(query) == 3
         page = page or str(httpx.URL(self.api, params=query | {"per_page": "100"}))
-        issues, reply = fetch.json(page, github.ISSUE_LIST)
+        reply = fetch.json(page, list[github.Issue])
+        issues = reply.body
         # The list gives no count. It holds pull requests too, and they share the issues' numbers.
         total = max((issue.number for issue in issues), default=0) if is_whole else None
         following = reply.next_page if issues and reply.next_page != page else ""
@@ -93,21 +94,21 @@ class Issues:
     def _read(
         self, fetch: Fetcher, issue: github.Issue, events: list[github.Event] | None
     ) -> Outcome | None:
-        def thread() -> Thread:
-            posts = (issue.as_post(), *github.comments_in(events or ()))
-            return Thread(issue.title, issue.html_url, posts, tuple(p.author for p in posts))
-
-        if not (record := opening_record(thread(), issue.created_at)):
+        opening = issue.as_thread(github.comments_in(events or ()))
+        if not (record := opening_record(opening, issue.created_at)):
             return None
         address = f"{self.api}/{issue.number}"
         if events is None and (issue.comments or issue.is_completed):
             with suppress(Missing):
                 events = github.fetch_timeline(fetch, address)
-        fix, named_in = github_fixes.closing_change(issue, events or ()), ""
+        events = events or []
+        fix, named_in = github_fixes.closing_change(issue, events), ""
         if not fix:
-            fix, named_in = github_fixes.named_fix(fetch, issue, events or (), address)
-        is_open = issue.state == "open"
-        return outcome_of(record, thread(), "open" if is_open else "closed", fix, named_in)
+            fix, named_in = github_fixes.named_fix(fetch, issue, events, address)
+        thread = issue.as_thread(github.comments_in(events))
+        return outcome_of(
+            record, thread, "open" if issue.state == "open" else "closed", fix, named_in
+        )
 
 
 class Topics:
@@ -139,7 +140,7 @@ class Topics:
         topic, link = discourse.fetch_first_posts(fetch, thread["root"], entry.id)
         if not (record := opening_record(discourse.thread_of(topic, link), entry.created_at)):
             return None
-        if not {post.post_number for post in topic.post_stream.posts} & {*topic.accepted_posts()}:
+        if not {post.post_number for post in topic.posts} & {*topic.accepted_posts()}:
             discourse.fetch_other_posts(fetch, thread["root"], topic)
         # A forum does not say that a question is still open: many are answered but not marked.
         whole = discourse.thread_of(topic, link)

@@ -43,7 +43,7 @@ def sync(
     Raises RateLimited or ImportProblem. The next call goes on where this one ended.
     """
     deadline = time.monotonic() + seconds
-    with _alone(tracker):
+    with _locked(tracker):
         if (wait := (tracker.paused_until - timezone.now()).total_seconds()) > 0:
             raise RateLimited(wait)
         row = Tracker.objects.filter(pk=tracker.pk)
@@ -76,7 +76,8 @@ def tracker_at(address: str) -> Tracker:
 
 
 @contextmanager
-def _alone(tracker: Tracker) -> Iterator[None]:
+def _locked(tracker: Tracker) -> Iterator[None]:
+    # Not pglock's own `with`: inside a transaction, that would undo the progress at a rate limit.
     lock = pglock.advisory(f"sync {tracker.address}", timeout=0)
     if not lock.acquire():
         raise ImportProblem("Another process is syncing it.")
@@ -100,23 +101,12 @@ def _save(tracker: Tracker, fetch: Fetcher) -> None:
 
 
 def _pass(tracker: Tracker, source: Issues | Topics, fetch: Fetcher) -> Iterator[Counter[str]]:
-    """Store each changed thread, then those that earlier passes could not read."""
+    """Store each changed thread, then those that earlier passes could not read.
+
+    It yields after each thread and each page, so that the caller can save the place or stop.
+    A thread that changes meanwhile moves to the top of the list, for the next pass.
+    """
     earlier = list(tracker.unread)
-    for thread, read in _changed(tracker, source, fetch):
-        earlier = [each for each in earlier if each["address"] != thread.get("address")]
-        yield _store(tracker, thread, read) if read else Counter()
-    failures = 0
-    for thread in earlier:
-        yield (results := _store(tracker, thread, partial(source.read_again, fetch, thread)))
-        if (failures := failures + results[_LATER]) == _MOST_FAILED_RETRIES:
-            break  # Those that failed are now last, so the next pass tries others.
-    yield from source.finish(fetch)
-
-
-def _changed(
-    tracker: Tracker, source: Issues | Topics, fetch: Fetcher
-) -> Iterator[tuple[dict[str, Any], Callable[[], Outcome | None] | None]]:
-    """The changed threads. One that changes meanwhile moves to the top, for the next pass."""
     while True:
         page = source.page(fetch, tracker.page, tracker.since)
         if not tracker.listed:
@@ -128,13 +118,20 @@ def _changed(
                 tracker.seen = [*tracker.seen[-_REMEMBERED:], entry.number]
                 tracker.listed, tracker.reached = tracker.listed + 1, entry.changed
                 if entry.read:
-                    yield entry.thread, entry.read
+                    earlier = [one for one in earlier if one["address"] != entry.thread["address"]]
+                    yield _store(tracker, entry.thread, entry.read)
         tracker.page = page.following
         if not page.following:
-            tracker.since, tracker.seen, tracker.listed = tracker.newest, [], 0
-            tracker.save()
-            return
-        yield {}, None
+            break
+        yield Counter()
+    tracker.since, tracker.seen, tracker.listed = tracker.newest, [], 0
+    tracker.save()
+    failures = 0
+    for thread in earlier:
+        yield (results := _store(tracker, thread, partial(source.read_again, fetch, thread)))
+        if (failures := failures + results[_LATER]) == _MOST_FAILED_RETRIES:
+            break  # Those that failed are now last, so the next pass tries others.
+    yield from source.finish(fetch)
 
 
 def _store(

@@ -96,19 +96,20 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
     progress = job.progress()
     slow = job.state == Import.State.RUNNING and timezone.now() - job.due > _SLOW
     seen = f"{job.state}-{progress['finished']}-{progress['total']}-{slow}"
-    if request.GET.get("seen") == seen:
+    is_poll = "HX-Request" in request.headers
+    if is_poll and request.GET.get("seen") == seen:
         return HttpResponse(status=204)
     finished = job.items.exclude(state=Item.State.PENDING).prefetch_related("leads__offered")
     page = Paginator(finished, _PER_PAGE).get_page(request.GET.get("page"))
     items = [(item, [_shown(request, lead) for lead in item.leads.all()]) for item in page]
     context = {"job": job, "page": page, "items": items, "slow": slow, "seen": seen, **progress}
-    name = "_import.html" if request.headers.get("HX-Request") else "import.html"
+    name = "_import.html" if is_poll else "import.html"
     return render(request, f"imports/{name}", context)
 
 
 @require_POST
 @requires("import")
-def control(request: HttpRequest, pk: UUID) -> HttpResponse:
+def stop_or_resume(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = get_object_or_404(_imports_for(request), pk=pk)
     if refusal := throttle(request, "write"):
         return refusal
@@ -123,7 +124,7 @@ def control(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_POST
 @requires("import")
 @once
-def act(request: HttpRequest, pk: UUID, lead_id: int) -> HttpResponse:
+def cite_or_draft(request: HttpRequest, pk: UUID, lead_id: int) -> HttpResponse:
     """Cite the thread in the case that is named, or else draft a case of its own."""
     job, lead = find_lead(request, pk, lead_id)
     if refusal := throttle(request, "write"):

@@ -3,19 +3,16 @@ import time
 
 import pytest
 from django.utils.http import http_date
-from pydantic import TypeAdapter
 
 from kb.imports import fetching
 from kb.imports.fetching import allowed_url
 from kb.imports.threads import Forbidden, ImportProblem, Missing, RateLimited
 
-NUMBERS = TypeAdapter(list[int])
-
 
 @pytest.fixture
 def get(service, fetch):
     service.routes["/n"] = [1, 2]
-    return lambda: fetch.json(f"{service.url}/n", NUMBERS)[0]
+    return lambda: fetch.json(f"{service.url}/n", list[int]).body
 
 
 def test_nothing_is_fetched_until_the_operator_allows_a_host(other_service, fetch, settings):

@@ -2,15 +2,20 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from io import StringIO
 from types import SimpleNamespace
 
+import pglock
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 from django.utils import timezone
 
 from kb.imports import fetching, progress, syncing, tasks
 from kb.imports.models import Tracker as Progress
+from kb.imports.threads import ImportProblem
 from kb.reports.models import Report
 from kb.reports.storing import exportable
 from matcher.source.repository import Repository
@@ -139,6 +144,18 @@ def test_the_worker_syncs_its_sources_when_they_are_due(service, settings):
     Progress.objects.update(due=timezone.now())
     tasks.sync_reports(0)
     assert states() == {1: "open", 2: "open"}
+
+
+def test_a_source_is_synced_by_one_process_at_a_time(service, fetch):
+    place = syncing.tracker_at(Tracker(service).url)
+
+    def sync_on_another_connection():
+        with closing(connection), pytest.raises(ImportProblem, match="Another process"):
+            syncing.sync(place, fetch, Counter())
+
+    with pglock.advisory(f"sync {place.address}"), ThreadPoolExecutor(1) as thread:
+        thread.submit(sync_on_another_connection).result()
+    assert service.requests == [] and syncing.sync(place, fetch, Counter())
 
 
 def test_a_host_that_is_not_allowed_is_not_asked(service, other_service):

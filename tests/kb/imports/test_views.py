@@ -113,7 +113,9 @@ def test_an_address_is_queued_shows_progress_and_can_be_stopped_and_resumed(cura
     job = Import.objects.get()
     address = job.get_absolute_url()
     assert service.requests == [] and "hx-trigger" in page.text
-    assert curator.get(address, {"seen": page.context["seen"]}).status_code == 204
+    seen = {"seen": page.context["seen"]}
+    assert curator.get(address, seen, headers={"HX-Request": "true"}).status_code == 204
+    assert curator.get(address, seen).status_code == 200  # A link to another page keeps `seen`.
     assert "Resume" in curator.post(f"{address}control/", {"stop": ""}, follow=True).text
     curator.post(f"{address}control/")
     tasks.advance(str(job.pk))
