@@ -20,7 +20,7 @@ os.environ["TVMKB_IMPORT_HOSTS"] = "service.invalid"
 with atheris.instrument_imports(include=["kb", "matcher"]):
     django.setup()
     from kb.imports import drafting, fetching, remote
-    from kb.imports.extracting import extract_details
+    from kb.imports.details import extract_details
     from kb.imports.saved import read_saved
     from kb.imports.scrubbing import scrub
     from kb.imports.threads import ImportProblem, RateLimited, Thread

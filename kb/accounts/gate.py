@@ -46,6 +46,8 @@ def loopback_only(get_response: View) -> View:
 
 
 def admit(get_response: View) -> View:
+    """Check API tokens and origins, and ask for sign-in on a private site."""
+
     def middleware(request: HttpRequest) -> HttpResponse:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer" and (is_api(request) or request.path == "/metrics"):

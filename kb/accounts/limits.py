@@ -12,8 +12,8 @@ from django.utils.crypto import salted_hmac
 
 from kb.accounts.refusals import refuse
 
-Activity = Literal["paste", "run", "write"]
-PER_MINUTE: dict[Activity, int] = {"paste": 240, "run": 30, "write": 30}
+RequestKind = Literal["paste", "run", "write"]
+PER_MINUTE: dict[RequestKind, int] = {"paste": 240, "run": 30, "write": 30}
 
 _COUNT = """
     INSERT INTO accounts_ratewindow AS w VALUES (%s, 1, clock_timestamp() + %s::interval)
@@ -52,16 +52,16 @@ def count(key: str, window: str) -> tuple[int, float]:
     return used, float(left)
 
 
-def throttle(request: HttpRequest, activity: Activity) -> HttpResponse | None:
+def throttle(request: HttpRequest, kind: RequestKind) -> HttpResponse | None:
     """Count this request. Returns the 429 to give if it is one too many."""
     if not settings.RATE_LIMITS:
         return None
     try:
-        used, left = count(f"{activity}:{visitor(request)}", "1 minute")
+        used, left = count(f"{kind}:{visitor(request)}", "1 minute")
     except OperationalError:  # With a full disk, pastes can still be answered.
         logging.getLogger(__name__).warning("Could not count a request for its rate limit")
         return None
-    if used <= PER_MINUTE[activity]:
+    if used <= PER_MINUTE[kind]:
         return None
     wait = max(1, math.ceil(left))
     response = refuse(request, 429, f"Too many requests. Try again in {wait} seconds.")

@@ -22,7 +22,7 @@ def owner(request: HttpRequest) -> str:
     """The owner id to store with an object that this request creates."""
     if request.user.is_authenticated:
         return f"user-{request.user.pk}"
-    return _name(request.META.setdefault(_NEW_KEY, _key(request)))
+    return _browser_id(request.META.setdefault(_NEW_KEY, _key(request)))
 
 
 def owns(request: HttpRequest, name: str) -> bool:
@@ -38,7 +38,7 @@ def made(request: HttpRequest, name: str) -> bool:
 def own_names(request: HttpRequest) -> list[str]:
     """The owner ids of the request's account and browser, if it has them."""
     names = [f"user-{request.user.pk}"] if request.user.is_authenticated else []
-    return [*names, _name(key)] if (key := request.COOKIES.get(COOKIE)) else names
+    return [*names, _browser_id(key)] if (key := request.COOKIES.get(COOKIE)) else names
 
 
 def remember_browser(get_response: View) -> View:
@@ -65,5 +65,5 @@ def _key(request: HttpRequest) -> str:
     return key if len(key) == 32 and key.isascii() and key.isalnum() else secrets.token_hex(16)
 
 
-def _name(key: str) -> str:
+def _browser_id(key: str) -> str:
     return "browser-" + hashlib.sha256(key.encode(errors="replace")).hexdigest()[:32]

@@ -2,7 +2,6 @@
 
 from functools import wraps
 
-import pglock
 from django.contrib import messages
 from django.core.cache import cache
 from django.db import transaction
@@ -10,6 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.crypto import salted_hmac
 
 from kb.accounts.access import Guarded, P
+from kb.locks import lock
 
 REMEMBERED_SECONDS = 120
 _HAD_EFFECT = (302, 409)
@@ -41,7 +41,7 @@ def once(view: Guarded[P]) -> Guarded[P]:
                     is_from_a_page = "csrfmiddlewaretoken" in request.POST
                     if response.status_code not in _HAD_EFFECT or not is_from_a_page:
                         return response
-                    first = response, _unread(request, response)
+                    first = response, _take_messages(request, response)
                     cache.set(key, first, REMEMBERED_SECONDS)
                 return _with_messages(request, *first)
         except Stale as stale:
@@ -65,12 +65,7 @@ def fingerprint(request: HttpRequest) -> str:
     return "form-" + salted_hmac("form", ascii(sent), algorithm="sha256").hexdigest()
 
 
-def lock(name: str) -> None:
-    """Wait for a lock that is held until this transaction ends."""
-    pglock.advisory(name, xact=True).acquire()
-
-
-def _unread(request: HttpRequest, response: HttpResponse) -> list[tuple[int, str]]:
+def _take_messages(request: HttpRequest, response: HttpResponse) -> list[tuple[int, str]]:
     """Take a redirect's pending flash messages. A rendered page has already shown its own."""
     queue = messages.get_messages(request) if response.status_code == 302 else ()
     return [(each.level, each.message) for each in queue]
@@ -80,6 +75,6 @@ def _with_messages(
     request: HttpRequest, response: HttpResponse, said: list[tuple[int, str]]
 ) -> HttpResponse:
     # The browser may have taken the first response's messages before it dropped that response.
-    for level, text in dict.fromkeys([*_unread(request, response), *said]):
+    for level, text in dict.fromkeys([*_take_messages(request, response), *said]):
         messages.add_message(request, level, text)
     return response

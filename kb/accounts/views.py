@@ -13,12 +13,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST
 
 from kb.accounts.access import requires, signed_in
 from kb.accounts.models import LOCAL_CURATOR, Role, SignInLink, Token, User, hashed
 from kb.accounts.refusals import ask_to_sign_in, refuse
-from kb.accounts.repeats import REMEMBERED_SECONDS, fingerprint, lock, once, require_unchanged
+from kb.accounts.repeats import REMEMBERED_SECONDS, fingerprint, once, require_unchanged
+from kb.locks import lock
 
 
 class NewUserForm(UserCreationForm):  # type: ignore[type-arg]
@@ -120,8 +121,3 @@ def change_role(request: HttpRequest, pk: int) -> HttpResponse:
         return refuse(request, 400, "There is no such role.")
     messages.success(request, f"Saved {form.save().username}.")
     return redirect("people")
-
-
-@require_safe
-def lost_password(request: HttpRequest) -> HttpResponse:
-    return render(request, "account/lost_password.html")

@@ -14,7 +14,7 @@ from kb.accounts.repeats import once
 from kb.cases.models import Revision
 from kb.cases.naming import shortened
 from kb.cases.presenting import site_url
-from kb.curation import defaults, review, starters
+from kb.curation import defaults, initial_data, review
 from kb.imports.models import Lead
 from kb.imports.views import find_lead
 from kb.pastes.answering import consult
@@ -52,7 +52,7 @@ def draft_case(request: HttpRequest, run_id: UUID) -> HttpResponse:
         raise Http404
     if refusal := throttle(request, "write"):
         return refusal
-    data = starters.from_run(run)
+    data = initial_data.from_run(run)
     if run.outcome != "fix_confirmed":
         data.pop("fixes", None)
     if not run.snippet:

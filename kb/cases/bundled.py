@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from kb.accounts.repeats import lock
 from kb.cases import revising
 from kb.cases.models import Alias, Case, Revision, Verification
+from kb.locks import lock
 from matcher.casefiles.schema import CaseFolder
 
 
@@ -34,8 +34,8 @@ def _load(folder: CaseFolder, case: Case | None) -> str:
         result = "added"
     elif case.bundled_digest != digest:
         # Publish the update if the team has not edited the case, or made the same edit.
-        ours = not case.is_teams or (case.revision and case.revision.digest == digest)
-        result = "updated" if ours else "offered for review"
+        is_safe = not case.is_teams or (case.revision and case.revision.digest == digest)
+        result = "updated" if is_safe else "offered for review"
     if result != "unchanged":
         _revise(case, folder, publish=result != "offered for review")
     _follow_slugs(case, folder)

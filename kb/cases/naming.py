@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 from itertools import count
 
 from anyascii import anyascii
@@ -20,10 +21,14 @@ def slug_of(title: str, fallback: str) -> str:
     return (slug if len(slug) <= 70 else slug[:71].rsplit("-", 1)[0][:70]) or fallback
 
 
+def numbered(slug: str) -> Iterator[str]:
+    """The slug, and then the slug with -2, -3 and so on."""
+    return (slug if n == 1 else f"{slug[:70].rstrip('-')}-{n}" for n in count(1))
+
+
 def free_key(key: str, taken: set[str]) -> str:
     """The key, with a number if another fix has it. It is added to ``taken``."""
-    candidates = (key if n == 1 else f"{key[:70].rstrip('-')}-{n}" for n in count(1))
-    free = next(candidate for candidate in candidates if candidate not in taken)
+    free = next(candidate for candidate in numbered(key) if candidate not in taken)
     taken.add(free)
     return free
 

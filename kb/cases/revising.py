@@ -1,17 +1,17 @@
-"""Make, publish, rename and merge. Every change to a case goes through here."""
+"""Draft, publish, rename and merge cases. Every change to a case goes through here."""
 
 import re
 from collections.abc import Mapping
-from itertools import chain, count
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
 from pydantic import ValidationError
 
-from kb.accounts import repeats
+from kb import locks
 from kb.accounts.models import User
 from kb.cases.models import Alias, Case, Revision
-from kb.cases.naming import free_key, slug_of
+from kb.cases.naming import free_key, numbered, slug_of
 from kb.cases.presenting import diff_of
 from matcher.casefiles.schema import CaseContent, Cues, Fix
 from matcher.ranking.signs import needs_sign
@@ -24,7 +24,7 @@ class Refused(ValueError):
 
 def lock() -> None:
     """Take the lock for changing cases. Read the rows to change only after this call."""
-    repeats.lock("cases")
+    locks.lock("cases")
 
 
 def stored_form(content: CaseContent | Mapping[str, Any]) -> tuple[dict[str, Any], str]:
@@ -38,8 +38,7 @@ def stored_form(content: CaseContent | Mapping[str, Any]) -> tuple[dict[str, Any
 
 def free_slug(wanted: str, case: Case | None = None) -> str:
     others = Case.objects.exclude(pk=case.pk) if case else Case.objects.all()
-    stem = slug_of(wanted, "case")
-    candidates = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    candidates = numbered(slug_of(wanted, "case"))
     return next(slug for slug in candidates if not others.named(slug).exists())
 
 
@@ -137,7 +136,9 @@ def joined(kept: CaseContent, gone: CaseContent) -> CaseContent:
     """The content of two merged cases, which matches the errors of both. Raises Refused."""
     keys = {fix.key for fix in kept.fixes}
     said = {(fix.title, fix.body) for fix in kept.fixes}
-    fixes = [_moved(fix, gone, keys) for fix in gone.fixes if (fix.title, fix.body) not in said]
+    fixes = [
+        _as_example(fix, gone, keys) for fix in gone.fixes if (fix.title, fix.body) not in said
+    ]
     activities = tuple(dict.fromkeys(kept.activities + gone.activities))
     return kept.model_copy(
         update={
@@ -155,15 +156,15 @@ def _joined_cues(kept: CaseContent, gone: CaseContent) -> Cues:
     """The kept case's cues, relaxed just enough to match the other case's errors too."""
     # A message that needed no cue becomes its own cue, so the other messages still need theirs.
     cues = gone.cues.requires or tuple(message.text for message in gone.messages)
-    pythons = any(needs_sign(f"{m.type}: {m.text}".removeprefix(": ")) for m in gone.messages)
-    if kept.cues.requires and not gone.cues.requires and pythons:
+    needs_cue = any(needs_sign(f"{m.type}: {m.text}".removeprefix(": ")) for m in gone.messages)
+    if kept.cues.requires and not gone.cues.requires and needs_cue:
         raise Refused("Its message is Python's own, so give it a required cue before the merge.")
     requires = kept.cues.requires and tuple(dict.fromkeys(kept.cues.requires + cues))
-    excludes = tuple(cue for cue in kept.cues.excludes if not _shows(gone, cue))
+    excludes = tuple(cue for cue in kept.cues.excludes if not _mentions(gone, cue))
     return Cues(requires=requires, decides=kept.cues.decides, excludes=excludes)
 
 
-def _shows(case: CaseContent, cue: str) -> bool:
+def _mentions(case: CaseContent, cue: str) -> bool:
     texts = (*(m.text for m in case.messages), *case.cues.requires, *case.cues.decides)
     return any(occurs(cue, text) for text in (*case.examples, *chain(*map(spellings, texts))))
 
@@ -190,6 +191,7 @@ def revert(old: Revision, author: User | None) -> list[Case]:
 
 
 def _parts(content: CaseContent) -> set[str]:
+    """The messages and fixes that a merge carries over."""
     return {each.text for each in content.messages} | {fix.body for fix in content.fixes}
 
 
@@ -201,7 +203,7 @@ def redirect(case: Case, to: Case) -> None:
     case.refresh()
 
 
-def _moved(fix: Fix, origin: CaseContent, keys: set[str]) -> Fix:
+def _as_example(fix: Fix, origin: CaseContent, keys: set[str]) -> Fix:
     """A fix for another case.
 
     Its patch fits only the original reproduction, so it becomes an example.

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from kb.accounts.access import can, requires
 from kb.cases.models import Case, Revision
 from kb.cases.naming import shortened
-from kb.curation import claims, sent_in
+from kb.curation import breadth, sent_in
 from kb.curation.review import person, revisions_for
 from kb.notes.models import NoteVote
 from kb.pastes.models import Paste
@@ -39,7 +39,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
             "most_hit": hit.order_by(F("hits__count").desc(nulls_last=True))[:_ROWS],
             "disputed": cases.filter(wrong__gt=0).order_by("-wrong")[:_ROWS],
             "disputed_notes": NoteVote.disputed()[:_ROWS],
-            "flagged": list(claims.flagged()),
+            "flagged": list(breadth.flagged()),
             "stale": list(_stale()),
             "clusters": sent_in.clusters()[:_ROWS],
         }

@@ -39,7 +39,7 @@ def completed(data: dict[str, Any]) -> dict[str, Any]:
     return data | {name: value for name, value in (("summary", summary), ("fixes", fixes)) if value}
 
 
-def unless(default: str, value: str) -> str:
+def empty_if_default(default: str, value: str) -> str:
     """Show a field that equals its default as empty, so that it keeps following its source."""
     return "" if value == default else value
 

@@ -16,11 +16,12 @@ from kb.accounts.repeats import Stale, once
 from kb.cases import revising
 from kb.cases.models import Case, Revision
 from kb.cases.presenting import show
-from kb.curation import review, sent_in, starters
+from kb.curation import initial_data, review, sent_in
 from kb.curation.comparing import difference
-from kb.curation.editing import Editor, problems
+from kb.curation.editor_form import EditorForm
 from kb.curation.merging import Conflict
-from kb.curation.saving import Ended, Saved, save_form
+from kb.curation.saving import ProposalEnded, Saved, save_form
+from kb.curation.validation import problems
 from kb.notes.lookup import library
 from kb.pastes.views import posted_log
 from kb.reports.models import Report
@@ -42,22 +43,24 @@ def new_case(request: HttpRequest) -> HttpResponse:
         data = _first_data(request)
     except LogTooLarge as problem:
         return refuse(request, 413, str(problem))
-    return _page(request, Editor(data), None)
+    return _page(request, EditorForm(data), None)
 
 
 def _first_data(request: HttpRequest) -> dict[str, Any]:
     if note := library().named(request.GET.get("note", "")):
-        return starters.from_note(note)
+        return initial_data.from_note(note)
     try:
         if "sent" in request.GET and can(request, "curate"):
             paste = get_object_or_404(sent_in.waiting(), pk=request.GET["sent"])
-            return starters.from_log(paste.log)
+            return initial_data.from_log(paste.log)
         if "run" in request.GET:
-            return starters.from_run(get_object_or_404(Run.objects.kept(), pk=request.GET["run"]))
+            return initial_data.from_run(
+                get_object_or_404(Run.objects.kept(), pk=request.GET["run"])
+            )
         reports = list(Report.objects.filter(pk__in=request.GET.getlist("report")[:20]))
     except (ValidationError, ValueError):
         raise Http404 from None
-    return starters.from_reports(reports) or starters.from_log(posted_log(request))
+    return initial_data.from_reports(reports) or initial_data.from_log(posted_log(request))
 
 
 @requires("propose")
@@ -109,13 +112,13 @@ def _submit(request: HttpRequest, pk: int | None) -> HttpResponse:
         return refusal
     revising.lock()
     shown = Revision.objects.get(pk=pk) if pk else None
-    editor = Editor(posted=request.POST)
+    editor = EditorForm(posted=request.POST)
     if not editor.is_valid():
         said = ["A field below is not valid."]
         return _page(request, editor, shown, status=400, problems=said, invalid=True)
     try:
         saved = save_form(editor, shown, review.person(request), action)
-    except Ended as ended:
+    except ProposalEnded as ended:
         messages.error(request, f"Nothing was saved: {ended} Your text is still in the form.")
         return _page(request, editor, shown, status=409, has_ended=True)
     if saved.conflicts:
@@ -214,12 +217,16 @@ def _show(
         context["advice"] = lint.problems(revision.content)
     note = revision.note if is_author and revision.state != State.PUBLISHED else ""
     slug = "" if revising.follows_title(case) else case.slug
-    editor = Editor(revision.data, slug=slug, note=note)
+    editor = EditorForm(revision.data, slug=slug, note=note)
     return _page(request, editor, revision, status=status, **context)
 
 
 def _page(
-    request: HttpRequest, editor: Editor, revision: Revision | None, status: int = 200, **more: Any
+    request: HttpRequest,
+    editor: EditorForm,
+    revision: Revision | None,
+    status: int = 200,
+    **more: Any,
 ) -> HttpResponse:
     context = {"editor": editor, "revision": revision, **more}
     return render(request, "curation/editor.html", context, status=status)

@@ -14,7 +14,7 @@ from kb.accounts.repeats import once, require_unchanged
 from kb.cases import revising
 from kb.cases.models import Case, Revision
 from kb.cases.naming import SLUG
-from kb.curation.claims import require_narrow
+from kb.curation.breadth import require_narrow
 from kb.curation.comparing import difference
 from kb.curation.review import revisions_for
 

@@ -16,7 +16,7 @@ from kb.accounts.owners import owner
 from kb.cases import revising
 from kb.cases.models import Case, Revision
 from kb.curation import webhook
-from kb.curation.claims import require_narrow
+from kb.curation.breadth import require_narrow
 from kb.curation.merging import Conflict, merge
 
 State = Revision.State

@@ -9,13 +9,14 @@ from django.utils import timezone
 from kb.cases import revising
 from kb.cases.models import Case, Revision
 from kb.curation import review, webhook
-from kb.curation.editing import Editor, problems
+from kb.curation.editor_form import EditorForm
 from kb.curation.merging import Conflict, merge
+from kb.curation.validation import problems
 
 State = Revision.State
 
 
-class Ended(Exception):
+class ProposalEnded(Exception):
     """The proposal was withdrawn or turned down. Only its author can knowingly continue it."""
 
 
@@ -31,8 +32,8 @@ class Saved:
     was_proposed: bool
 
 
-def save_form(editor: Editor, shown: Revision | None, by: review.Person, action: str) -> Saved:
-    """Call it under ``revising.lock``, with a valid form. Raises Ended."""
+def save_form(editor: EditorForm, shown: Revision | None, by: review.Person, action: str) -> Saved:
+    """Call it under ``revising.lock``, with a valid form. Raises ProposalEnded."""
     data, _ = revising.stored_form(editor.data())
     shown = shown or _sent_before(data, by)
     latest, unread_change = shown, ""
@@ -41,7 +42,7 @@ def save_form(editor: Editor, shown: Revision | None, by: review.Person, action:
         latest = shown.steps()[0]
         is_over = latest.state not in (*Revision.OPEN, State.PUBLISHED)
         if is_over and (latest != shown or not by.wrote(latest)):
-            raise Ended(f"this proposal was {latest.state}.")
+            raise ProposalEnded(f"this proposal was {latest.state}.")
         data, conflicts = merge(shown.data, latest.data, data)
         unread_change = _unread_change(shown, latest, by)
     elif shown and action == "propose" and (waiting := _waiting_edit(shown, by)):
@@ -93,7 +94,7 @@ def _unread_change(shown: Revision, latest: Revision, by: review.Person) -> str:
     return "its author changed it meanwhile." if by_author and not by.wrote(latest) else ""
 
 
-def _wanted_slug(editor: Editor, case: Case | None) -> str | None:
+def _wanted_slug(editor: EditorForm, case: Case | None) -> str | None:
     """The slug that the form asks for: None to keep it, and empty to take it from the title."""
     slug: str = editor.change.cleaned_data["slug"]
     if case is None:

@@ -23,7 +23,7 @@ _LEAST_WORDS = 3
 
 
 @dataclass(frozen=True)
-class Cluster:
+class PasteCluster:
     pastes: list[Paste]
     """The newest first."""
 
@@ -53,12 +53,12 @@ def waiting() -> QuerySet[Paste]:
     return Paste.objects.live().filter(sent_in=True)
 
 
-def clusters() -> list[Cluster]:
+def clusters() -> list[PasteCluster]:
     """The largest first, and then the newest."""
     groups = defaultdict(list)
     for paste in waiting().defer("log").order_by("-created"):
         groups[group_of(paste.headline)].append(paste)
-    return [Cluster(pastes) for pastes in sorted(groups.values(), key=len, reverse=True)]
+    return [PasteCluster(pastes) for pastes in sorted(groups.values(), key=len, reverse=True)]
 
 
 @lru_cache(maxsize=16384)
@@ -87,8 +87,8 @@ def _wording(headline: str) -> str:
             words = len(re.sub(r",\s+", ",", general).split())
             return f"{words} words: {site.text}"
     bare = _IDENTIFIER.sub(VARIABLE, general)
-    is_telling = _says_enough(bare) and not hides_the_name(bare) and "Check failed" not in bare
-    return signature(bare if is_telling else named) or named
+    is_specific = _says_enough(bare) and not hides_the_name(bare) and "Check failed" not in bare
+    return signature(bare if is_specific else named) or named
 
 
 def _says_enough(template: str) -> bool:

@@ -1,13 +1,13 @@
 from django.urls import path
 
-from kb.curation import dashboard, editor, gaps, history, panel
+from kb.curation import dashboard, editor, gaps, history, preview
 
 urlpatterns = [
     path("", dashboard.dashboard, name="dashboard"),
     path("sent/<slug:pk>/dismiss/", dashboard.dismiss, name="dismiss"),
     path("gaps/", gaps.gaps, name="gaps"),
     path("new/", editor.new_case, name="new-case"),
-    path("preview/", panel.preview, name="preview"),
+    path("preview/", preview.preview, name="preview"),
     path("revisions/<int:pk>/", editor.edit, name="edit"),
     path("revisions/<int:pk>/discard/", editor.discard, name="discard"),
     path("revisions/<int:pk>/answer/", editor.answer, name="answer-proposal"),

@@ -21,7 +21,7 @@ _EVENTS: dict[str, str] = {
 _QUIET_SECONDS = 3600
 # The two services escape differently, so characters that make a link or a mention are replaced with
 # similar ones.
-_HARMLESS = str.maketrans("`<>&@", "'‹›＆＠")
+_LOOK_ALIKES = str.maketrans("`<>&@", "'‹›＆＠")
 
 
 def announce(revision: Revision) -> None:
@@ -45,7 +45,7 @@ def on_paste_saved(instance: Paste, created: bool, **_: Any) -> None:
 
 
 def _quoted(text: str) -> str:
-    return f"`{shortened(' '.join(text.split()), 200).translate(_HARMLESS)}`"
+    return f"`{shortened(' '.join(text.split()), 200).translate(_LOOK_ALIKES)}`"
 
 
 def _link(path: str) -> str:

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 from kb.cases.naming import shortened
-from kb.curation.starters import messages_and_cues
-from kb.imports.extracting import Details, code_blocks, snippets_in
+from kb.curation.initial_data import messages_and_cues
+from kb.imports.details import ThreadDetails, code_blocks, snippets_in
 from kb.imports.remedies import Remedy
 from kb.imports.threads import Thread
 from matcher.logs.types import LoggedError
@@ -41,7 +41,7 @@ def error_key(message: str) -> str:
 
 
 def draft_data(
-    thread: Thread, details: Details, error: LoggedError | None, opening: bool
+    thread: Thread, details: ThreadDetails, error: LoggedError | None, opening: bool
 ) -> dict[str, Any]:
     """A draft's fields for one error of a thread.
 

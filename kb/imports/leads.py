@@ -1,4 +1,7 @@
-"""Turn a thread's errors into drafts, or into offers of a source for the cases that hold them."""
+"""A lead is one error of one thread.
+
+It becomes a draft. If a case already has the error, the thread is offered as its source instead.
+"""
 
 from dataclasses import asdict
 from typing import Any
@@ -10,7 +13,7 @@ from kb.cases import revising
 from kb.cases.models import Case, Revision
 from kb.curation import review, webhook
 from kb.imports import drafting
-from kb.imports.extracting import code_blocks, extract_details
+from kb.imports.details import code_blocks, extract_details
 from kb.imports.models import Item, Lead
 from kb.imports.threads import Thread
 from kb.search.answers import JudgedError, answer

@@ -15,7 +15,7 @@ _BLOCKS = {"p", "div", "ul", "ol", "table", "blockquote", "article", "h1", "h2",
 
 
 @dataclass(frozen=True)
-class Page:
+class HtmlPage:
     text: str
     title: str
     url: str
@@ -77,13 +77,13 @@ class _Reader:
             fresh = not self.parts or self.parts[-1].endswith("\n")
             self.parts.append(text.lstrip() if fresh else text)
 
-    def close(self) -> Page:
+    def close(self) -> HtmlPage:
         text = re.sub(r"\n{3,}", "\n\n", "".join(self.parts)).strip()
-        return Page(text, " ".join(self.title.split()), self.url)
+        return HtmlPage(text, " ".join(self.title.split()), self.url)
 
 
-def read_html(source: str) -> Page:
+def read_html(source: str) -> HtmlPage:
     parser: Any = etree.HTMLParser(target=_Reader(), encoding="utf-8", huge_tree=True)  # type: ignore
     parser.feed(source.encode(errors="replace"))
-    page: Page = parser.close()
+    page: HtmlPage = parser.close()
     return page

@@ -58,7 +58,7 @@ def remedy_in_page(page: Post) -> Remedy | None:
     """The paragraphs before the thanks, in page text that no longer shows where posts end."""
     paragraphs = page.text.split("\n\n")
     for at, paragraph in enumerate(paragraphs):
-        if not (re.search("(?i)thank", paragraph) and states(_IT_WORKED, paragraph)):
+        if not (re.search("(?i)thank", paragraph) and affirmed(_IT_WORKED, paragraph)):
             continue
         advice: list[str] = []
         for earlier in reversed(paragraphs[max(1, at - 5) : at]):
@@ -80,7 +80,7 @@ def own_words(post: Post) -> str:
     return "\n".join(line for line in post.text.split("\n") if not line.startswith(">")).strip()
 
 
-def states(claim: re.Pattern[str], text: str) -> list[re.Match[str]]:
+def affirmed(claim: re.Pattern[str], text: str) -> list[re.Match[str]]:
     """The matches of a claim in a text, except where it is a question, a doubt or a denial."""
     return [
         found
@@ -98,11 +98,11 @@ def _confirmed(replies: Sequence[Post]) -> Remedy | None:
         words = own_words(post)
         if post.author != "asker":
             advice = advice if _only_asks(words) else post
-        elif states(_OWN_FIX, words) and not STILL_FAILS.search(words) and _says_more(words):
+        elif affirmed(_OWN_FIX, words) and not STILL_FAILS.search(words) and _says_more(words):
             return remedy_from(post, "The reporter says how they solved it.")
         elif STILL_FAILS.search(words):
             advice = None
-        elif advice and states(_IT_WORKED, words):
+        elif advice and affirmed(_IT_WORKED, words):
             return remedy_from(advice, "The reporter later says that it worked.")
     return None
 
@@ -126,14 +126,15 @@ def _ending(posts: Sequence[Post]) -> Remedy | None:
 
 def _only_asks(words: str) -> bool:
     """True for someone who has the problem too, and offers nothing."""
-    return bool(_ME_TOO.search(words)) and not states(_OWN_FIX, words)
+    return bool(_ME_TOO.search(words)) and not affirmed(_OWN_FIX, words)
 
 
 def _says_more(words: str) -> bool:
     """Whether a post says more than thanks, or than that the problem is gone."""
-    rest = _COURTESY.sub("", _IT_WORKED.sub("", _OWN_FIX.sub(_keep_the_means, words)))
+    rest = _COURTESY.sub("", _IT_WORKED.sub("", _OWN_FIX.sub(_keep_how, words)))
     return "`" in rest or len(re.findall(r"\w+", rest)) >= _FEWEST_WORDS
 
 
-def _keep_the_means(claim: re.Match[str]) -> str:
+def _keep_how(claim: re.Match[str]) -> str:
+    """Drop "I fixed it", but keep "fixed it by setting", which starts to say how."""
     return "" if claim[0][:2].lower() == "i " else claim[0]

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import httpx
 
-from kb.imports import discourse, github, ponymail
+from kb.imports import discourse, ponymail
 from kb.imports.fetching import Fetcher, allowed_url
+from kb.imports.github import rest as github
 from kb.imports.saved import read_saved
 from kb.imports.threads import ImportProblem, Listing, Thread
 

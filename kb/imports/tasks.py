@@ -12,9 +12,10 @@ from django.utils import timezone
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-from kb.imports import jobs, syncing
+from kb.imports import jobs
 from kb.imports.fetching import fetcher
 from kb.imports.models import Import
+from kb.imports.sync import passes
 from kb.imports.threads import ImportProblem, RateLimited
 
 SECONDS_PER_TURN = 15
@@ -32,10 +33,10 @@ def enqueue(job: Import) -> None:
 
 def stop(job: Import) -> None:
     jobs.stop(job)
-    _drop_needless_turns()
+    _cancel_ended_jobs()
 
 
-def _drop_needless_turns() -> None:
+def _cancel_ended_jobs() -> None:
     """Cancel the queued jobs of imports that have ended.
 
     Until it is due, each holds its host's lock.
@@ -68,7 +69,7 @@ def advance(import_id: str) -> None:
 @app.task(name="importers.tend", queueing_lock="importers.tend")
 def tidy_up(timestamp: int) -> None:
     """Resume imports whose worker was killed, and delete old imports."""
-    _drop_needless_turns()
+    _cancel_ended_jobs()
     now = timezone.now()
     for job in Import.objects.filter(state__in=Import.ACTIVE, due__lt=now - ABANDONED_AFTER):
         job.due = now
@@ -83,9 +84,9 @@ def sync_reports(timestamp: int) -> None:
     """Give a turn to each of TVMKB_REPORT_SOURCES that is due."""
     for address in settings.REPORT_SOURCES:
         try:
-            tracker = syncing.tracker_at(address)
+            tracker = passes.tracker_at(address)
             if tracker.due <= timezone.now():
                 with fetcher() as fetch, suppress(RateLimited):
-                    syncing.sync(tracker, fetch, Counter(), SECONDS_PER_TURN)
+                    passes.sync(tracker, fetch, Counter(), SECONDS_PER_TURN)
         except ImportProblem as problem:
             _log.warning("Cannot sync reports from %s: %s", address, problem)

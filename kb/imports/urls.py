@@ -1,6 +1,7 @@
 from django.urls import path
 
-from kb.imports import progress, views
+from kb.imports import views
+from kb.imports.sync import progress
 
 urlpatterns = [
     path("", views.start, name="start-import"),

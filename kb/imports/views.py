@@ -83,9 +83,9 @@ def _start_import(request: HttpRequest, form: AddressForm | SavedForm) -> Import
     if job.is_remote or job.items.count() > 1:
         tasks.enqueue(job)
         return job
-    with fetcher() as unused:  # One saved thread is quick, and needs no worker.
+    with fetcher() as fetch:  # One saved thread is quick, and needs no worker.
         while job.is_active:
-            jobs.step(job, unused)
+            jobs.step(job, fetch)
     return job
 
 

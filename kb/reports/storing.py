@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from django.db import transaction
 
-from kb.accounts.repeats import lock
+from kb.locks import lock
 from kb.reports.models import Report
 from matcher.reports import Record, combine
 

@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 
-from kb.accounts.repeats import lock
+from kb.locks import lock
 from kb.runs import attachments, host
 from kb.runs.models import SILENCE, Attachment, Run, Worker
 from kb.runs.rejections import Rejected

@@ -9,8 +9,8 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from kb.accounts.repeats import lock
 from kb.cases.models import Case
+from kb.locks import lock
 from kb.search.embedder import Model, current_model
 from kb.search.models import Entry, Space, Vector
 from matcher.ranking.profiles import Profile

@@ -1,5 +1,5 @@
 from kb.cases.models import Case, Revision
-from kb.curation.editing import Editor
+from kb.curation.editor_form import EditorForm
 from tests import factories
 
 
@@ -19,7 +19,7 @@ def form_of(editor):
 
 
 def new_case(**changes):
-    return form_of(Editor(factories.content(**changes).model_dump(mode="json")))
+    return form_of(EditorForm(factories.content(**changes).model_dump(mode="json")))
 
 
 def change(client, slug, action, other=""):

@@ -9,7 +9,7 @@ from django.core.management import call_command
 from kb.cases import revising
 from kb.cases.bundled import load_bundled
 from kb.cases.models import Case
-from kb.curation.claims import breadth_of
+from kb.curation.breadth import breadth_of
 from kb.reports.storing import store
 from matcher.casefiles.reading import read_cases
 from matcher.reports import Record
@@ -72,7 +72,7 @@ def test_a_merge_that_drops_a_cue_is_refused(curator):
     assert Case.objects.published().count() == 2
 
 
-def test_a_stored_one_loads_is_flagged_and_can_be_edited_but_not_brought_back(curator, tmp_path):
+def test_a_stored_broad_case_loads_and_is_flagged_and_cannot_be_reverted_to(curator, tmp_path):
     first = factories.published("a", messages=[{"text": "<*> is not <*>"}]).revision_id
     call_command("export", tmp_path)
     call_command("import", tmp_path, stderr=(warned := io.StringIO()))

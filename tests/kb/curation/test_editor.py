@@ -7,8 +7,9 @@ from django.http import QueryDict
 
 from kb.cases import revising
 from kb.cases.models import Case, Revision
-from kb.curation import starters
-from kb.curation.editing import Editor, problems
+from kb.curation import initial_data
+from kb.curation.editor_form import EditorForm
+from kb.curation.validation import problems
 from kb.reports.models import Report
 from kb.reports.storing import store
 from kb.search.answers import answer
@@ -26,8 +27,8 @@ pytestmark = pytest.mark.django_db
 def test_every_bundled_case_passes_through_the_form_unchanged():
     for folder in read_cases(settings.BUNDLED_CASES):
         posted = QueryDict(mutable=True)
-        posted.update(form_of(Editor(folder.content.model_dump(mode="json"))))
-        editor = Editor(posted=posted)
+        posted.update(form_of(EditorForm(folder.content.model_dump(mode="json"))))
+        editor = EditorForm(posted=posted)
         assert editor.is_valid() and not problems(editor.data()), folder.slug
         assert CaseContent.model_validate(editor.data()) == folder.content, folder.slug
 
@@ -75,7 +76,7 @@ def test_a_paste_starts_a_case(as_role):
     ],
 )
 def test_the_first_template_is_as_general_as_it_can_safely_be(log, template):
-    assert starters.from_log(log)["messages"][0]["text"] == template
+    assert initial_data.from_log(log)["messages"][0]["text"] == template
 
 
 def test_a_cluster_of_reports_starts_a_case(as_role):
@@ -175,8 +176,8 @@ def test_without_an_account_a_visitor_sees_only_this_browsers_drafts(client, set
 
 def test_a_case_from_one_of_pythons_messages_keeps_its_names_and_requires_its_place():
     log = "TypeError: 'IntImm' object is not iterable"
-    assert starters.from_log(log)["messages"][0]["text"] == "'IntImm' object is not iterable"
+    assert initial_data.from_log(log)["messages"][0]["text"] == "'IntImm' object is not iterable"
     report = Report(error="IndexError: list index out of range", frames=["frontend/onnx.py:_impl"])
-    data = starters.from_reports([report])
+    data = initial_data.from_reports([report])
     assert data["cues"] == {"requires": ["frontend/onnx.py"]}
     assert not measure(factories.content(**data | {"sources": []})).problems

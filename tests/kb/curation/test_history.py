@@ -65,7 +65,7 @@ def test_the_dashboard_shows_hits_disputes_stale_evidence_and_clusters(client):
     assert [cluster.count for cluster in client.get("/curate/").context["clusters"]] == [1]
 
 
-def test_a_merge_keeps_every_fix_with_its_diff_and_says_what_it_voids(client):
+def test_a_merge_keeps_every_fix_with_its_diff_and_asks_to_verify_again(client):
     fix = {**factories.PROVABLE["fixes"][0], "body": "Attach two."}
     messages = [{"text": "A sprocket is out of its socket"}]
     factories.published("a", **factories.PROVABLE | {"fixes": [fix], "messages": messages})

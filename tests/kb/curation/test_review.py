@@ -27,7 +27,7 @@ def proposal(author):
     return author.post("/curate/new/", form)["Location"]
 
 
-def test_one_that_is_sent_back_is_mended_and_followed_to_its_end(author, curator, proposal):
+def test_a_proposal_is_sent_back_corrected_and_published(author, curator, proposal):
     assert "Give the author a reason" in Tab(curator, proposal).answer("send-back", " ").text
     Tab(curator, proposal).answer("send-back", "Say <which> stage.")
     assert "curator: Say &lt;which&gt; stage." in author.get("/curate/").text
@@ -39,14 +39,14 @@ def test_one_that_is_sent_back_is_mended_and_followed_to_its_end(author, curator
     assert [step.step for step in steps] == ["proposed", "sent back", "proposed", "reviewed"]
 
 
-def test_one_that_is_turned_down_keeps_its_reason(author, curator, proposal):
+def test_a_turned_down_proposal_keeps_its_reason(author, curator, proposal):
     Tab(curator, proposal).answer("turn-down", "We have this one.")
     assert not curator.get("/curate/").context["waiting"]
     page = author.get("/curate/").text
     assert "turned down" in page and "We have this one." in page
 
 
-def test_a_curators_correction_takes_neither_the_credit_nor_the_words(author, curator, proposal):
+def test_a_curators_edit_keeps_the_author_and_their_note(author, curator, proposal):
     Tab(curator, proposal).press("save", title="A typo less", note="Fixed a typo")
     (waiting,) = author.get("/curate/").context["waiting"]
     assert (waiting.state, waiting.author.username) == ("proposed", "author")

@@ -8,8 +8,8 @@ from django.apps import apps
 from kb.cases import revising
 from kb.cases.models import Case, Revision
 from kb.cases.naming import slug_of
-from kb.curation import defaults, starters
-from kb.curation.claims import breadth_of
+from kb.curation import defaults, initial_data
+from kb.curation.breadth import breadth_of
 from kb.runs.models import Run
 from tests import factories
 from tests.kb.curation.pages import Tab, new_case
@@ -82,7 +82,7 @@ def test_the_summary_is_the_first_sentence_in_plain_text(prose, summary):
 
 def test_the_category_is_guessed_from_where_the_error_was_raised():
     log = "TVMError: Check failed: (!axis_used[axis]) is false: duplicate axes in transpose: 1"
-    assert starters.from_log(log)["category"] == "types"
+    assert initial_data.from_log(log)["category"] == "types"
 
 
 def test_the_slug_follows_the_title_until_it_is_chosen_or_published(author, as_role):

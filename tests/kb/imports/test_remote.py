@@ -1,7 +1,7 @@
 import pytest
 
 from kb.imports import remote
-from kb.imports.extracting import extract_details
+from kb.imports.details import extract_details
 from kb.imports.scrubbing import public_link
 from kb.imports.threads import ImportProblem
 from tests.kb.imports.threads import add_topic, log, question

@@ -4,7 +4,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from kb.imports.extracting import extract_details
+from kb.imports.details import extract_details
 from kb.imports.markup import read_html
 from kb.imports.saved import read_saved
 from kb.imports.scrubbing import public_link, scrub

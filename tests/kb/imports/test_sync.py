@@ -13,8 +13,9 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.utils import timezone
 
-from kb.imports import fetching, progress, syncing, tasks
+from kb.imports import fetching, tasks
 from kb.imports.models import Tracker as Progress
+from kb.imports.sync import passes, progress
 from kb.imports.threads import ImportProblem
 from kb.reports.models import Report
 from kb.reports.storing import exportable
@@ -94,10 +95,10 @@ def test_no_issue_is_skipped_when_one_changes_meanwhile_or_many_share_a_time(
     tracker.add(1)
     for number in (2, 4, 5, 6, 8):
         tracker.add(number, updated_at=stamp(1500))
-    place = syncing.tracker_at(tracker.url)
-    assert not syncing.sync(place, fetch, Counter(), seconds=0)
+    place = passes.tracker_at(tracker.url)
+    assert not passes.sync(place, fetch, Counter(), seconds=0)
     tracker.add(1, state="closed")
-    assert syncing.sync(place, fetch, Counter())
+    assert passes.sync(place, fetch, Counter())
     assert states() == {1: "closed"} | dict.fromkeys((2, 4, 5, 6, 8), "open")
 
 
@@ -147,15 +148,15 @@ def test_the_worker_syncs_its_sources_when_they_are_due(service, settings):
 
 
 def test_a_source_is_synced_by_one_process_at_a_time(service, fetch):
-    place = syncing.tracker_at(Tracker(service).url)
+    place = passes.tracker_at(Tracker(service).url)
 
     def sync_on_another_connection():
         with closing(connection), pytest.raises(ImportProblem, match="Another process"):
-            syncing.sync(place, fetch, Counter())
+            passes.sync(place, fetch, Counter())
 
     with pglock.advisory(f"sync {place.address}"), ThreadPoolExecutor(1) as thread:
         thread.submit(sync_on_another_connection).result()
-    assert service.requests == [] and syncing.sync(place, fetch, Counter())
+    assert service.requests == [] and passes.sync(place, fetch, Counter())
 
 
 def test_a_host_that_is_not_allowed_is_not_asked(service, other_service):
@@ -273,9 +274,9 @@ def test_the_time_left_counts_the_hourly_limit(service, fetch):
     tracker = Tracker(service)
     tracker.add(601, comments=0)
     service.first[tracker.API].append((200, {"X-RateLimit-Limit": 1}, [tracker.issues[601]]))
-    syncing.sync(place := syncing.tracker_at(tracker.url), fetch, Counter(), seconds=0)
+    passes.sync(place := passes.tracker_at(tracker.url), fetch, Counter(), seconds=0)
     said = "Read 1 of about 601, back to 2024-05-02. About 3 weeks, 4 days left."
-    assert progress.in_words(place) == said
+    assert progress.describe_progress(place) == said
 
 
 def test_requests_stay_under_a_forums_limits(service, monkeypatch):

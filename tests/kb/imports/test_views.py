@@ -23,7 +23,7 @@ def known():
     return published(messages=[{"text": "The sprocket pass cannot fold a tensor of <*> elements"}])
 
 
-def act(client, **fields):
+def cite_or_draft(client, **fields):
     job, lead = Import.objects.first(), Lead.objects.get()
     return client.post(f"{job.get_absolute_url()}leads/{lead.pk}/", fields, follow=True)
 
@@ -47,8 +47,8 @@ def test_a_threads_text_stays_text(curator):
 def test_one_click_adds_the_thread_to_a_known_case_once(curator, known):
     page = curator.post(START, {"text": log(), "title": "It fails", "link": LINK}, follow=True)
     assert "Add as a source" in page.text
-    act(curator, case=known.pk)
-    assert "Cites this thread" in act(curator, case=known.pk).text
+    cite_or_draft(curator, case=known.pk)
+    assert "Cites this thread" in cite_or_draft(curator, case=known.pk).text
     sources = Case.objects.get().content.sources
     assert [(source.title, source.url) for source in sources] == [("It fails", LINK)]
     assert Revision.objects.count() == 2
@@ -57,21 +57,21 @@ def test_one_click_adds_the_thread_to_a_known_case_once(curator, known):
 def test_a_contributors_source_is_only_proposed(client, known):
     client.force_login(user("contributor"))
     client.post(START, {"text": log(), "link": LINK})
-    act(client, case=known.pk)
-    assert "Proposed as a source" in act(client, case=known.pk).text
+    cite_or_draft(client, case=known.pk)
+    assert "Proposed as a source" in cite_or_draft(client, case=known.pk).text
     assert Case.objects.get().content.sources == ()
     assert Revision.objects.filter(state="proposed").count() == 1
 
 
 def test_only_an_offered_case_can_be_given_the_source(curator, known):
     curator.post(START, {"text": log()})
-    assert act(curator, case=published("another").pk).status_code == 404
+    assert cite_or_draft(curator, case=published("another").pk).status_code == 404
 
 
 def test_a_known_error_can_still_be_drafted_as_another_cause(curator, known):
     curator.post(START, {"text": log()})
-    act(curator)
-    assert act(curator).request["PATH_INFO"].startswith("/curate/revisions/")
+    cite_or_draft(curator)
+    assert cite_or_draft(curator).request["PATH_INFO"].startswith("/curate/revisions/")
     assert Case.objects.count() == 2
 
 

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from kb.cases.bundled import load_bundled
+from kb.counts import describe_counts
 from matcher.casefiles.reading import CaseFileError, read_cases
 
 
@@ -15,5 +16,4 @@ class Command(BaseCommand):
             results = load_bundled(read_cases(settings.BUNDLED_CASES))
         except CaseFileError as error:
             raise CommandError(error) from error
-        counts = ", ".join(f"{count} {result}" for result, count in sorted(results.items()))
-        self.stdout.write(f"Bundled cases: {counts}.")
+        self.stdout.write(f"Bundled cases: {describe_counts(results)}.")

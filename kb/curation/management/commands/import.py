@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from kb.counts import describe_counts
 from kb.curation.folders import REPORTS_FILE, import_folders
 from kb.reports.storing import store
 from matcher.casefiles.reading import CaseFileError, read_cases
@@ -30,7 +31,7 @@ class Command(BaseCommand):
             raise CommandError(f"{root} holds no case folder.")
         for folder in folders:
             for problem in measure(folder.content).problems:
-                self.stderr.write(f"{folder.slug} needs a curator's eye. {problem}")
+                self.stderr.write(f"{folder.slug} needs a curator's review. {problem}")
         for what, counts in (("Cases", results), ("Reports", store(reports))):
-            if said := ", ".join(f"{count} {result}" for result, count in sorted(counts.items())):
-                self.stdout.write(f"{what}: {said}.")
+            if counts:
+                self.stdout.write(f"{what}: {describe_counts(counts)}.")

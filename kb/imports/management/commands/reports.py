@@ -5,11 +5,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from kb.counts import describe_counts
 from kb.imports.fetching import fetcher
 from kb.imports.models import Tracker
-from kb.imports.progress import duration, in_words
-from kb.imports.sources import source_at
-from kb.imports.syncing import NO_TOKEN, sync, tracker_at
+from kb.imports.sync.passes import NO_TOKEN, sync, tracker_at
+from kb.imports.sync.progress import describe_progress, duration
+from kb.imports.sync.sources import source_at
 from kb.imports.threads import ImportProblem, RateLimited
 
 _SECONDS_BETWEEN_LINES = 5
@@ -47,8 +48,7 @@ class Command(BaseCommand):
         except ImportProblem as problem:
             self.stderr.write(f"{address}: {problem}")
         if finished or counts:
-            said = ", ".join(f"{count} {result}" for result, count in sorted(counts.items()))
-            self.stdout.write(f"{address}: {said or 'nothing new'}.")
+            self.stdout.write(f"{address}: {describe_counts(counts) or 'nothing new'}.")
         return finished
 
     def _read(self, tracker: Tracker, counts: Counter[str], wait: bool) -> bool:
@@ -61,7 +61,9 @@ class Command(BaseCommand):
                 tracker.refresh_from_db()
                 pause = f"The service asks for a pause of {duration(limit.seconds)}."
                 advice = "Waiting." if wait else "Add --wait to sleep through such pauses."
-                self.stderr.write(f"{tracker}: {pause} {advice} {in_words(tracker)}".rstrip())
+                self.stderr.write(
+                    f"{tracker}: {pause} {advice} {describe_progress(tracker)}".rstrip()
+                )
                 if not wait:
                     return False
                 time.sleep(limit.seconds)
@@ -69,4 +71,4 @@ class Command(BaseCommand):
     def _show_progress(self, tracker: Tracker) -> None:
         if tracker.listed and time.monotonic() > self._next_line:
             self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
-            self.stderr.write(f"{tracker}: {in_words(tracker)}", style_func=str)
+            self.stderr.write(f"{tracker}: {describe_progress(tracker)}", style_func=str)

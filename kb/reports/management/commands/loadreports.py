@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
+from kb.counts import describe_counts
 from kb.reports.storing import load_bundled
 from matcher.reports import ReportFileError, read_records
 
@@ -15,5 +16,4 @@ class Command(BaseCommand):
             results = load_bundled(read_records(settings.BUNDLED_REPORTS))
         except ReportFileError as error:
             raise CommandError(error) from error
-        counts = ", ".join(f"{count} {result}" for result, count in sorted(results.items()))
-        self.stdout.write(f"Bundled reports: {counts}.")
+        self.stdout.write(f"Bundled reports: {describe_counts(results)}.")

@@ -12,15 +12,15 @@ from django.views.decorators.http import require_safe
 
 from kb.accounts.access import requires
 from kb.imports.models import Tracker
-from kb.imports.sources import source_at
-from kb.imports.syncing import NO_TOKEN
+from kb.imports.sync.passes import NO_TOKEN
+from kb.imports.sync.sources import source_at
 from kb.imports.threads import ImportProblem
 
 _STALLED_AFTER = datetime.timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
-class Status:
+class SourceStatus:
     tracker: Tracker
     is_followed: bool
     """False if only the command has synced it."""
@@ -33,7 +33,7 @@ class Status:
         return duration((self.tracker.due - timezone.now()).total_seconds())
 
 
-def in_words(tracker: Tracker) -> str:
+def describe_progress(tracker: Tracker) -> str:
     """How far an unfinished pass has got, and the time that the rest needs at the rate so far."""
     if not tracker.listed:
         return ""
@@ -68,12 +68,12 @@ def _canonical(address: str) -> str:
         return address
 
 
-def _status(tracker: Tracker, is_followed: bool) -> Status:
+def _status(tracker: Tracker, is_followed: bool) -> SourceStatus:
     now = timezone.now()
     try:
         advice = NO_TOKEN if source_at(tracker.address).lacks_token else ""
     except ImportProblem as problem:
-        return Status(tracker, is_followed, "refused", "", str(problem))
+        return SourceStatus(tracker, is_followed, "refused", "", str(problem))
     last_work = max(filter(None, (tracker.active, tracker.finished)), default=None)
     is_idle = not last_work or now - last_work > _STALLED_AFTER
     if tracker.pk and tracker.paused_until > now:
@@ -88,4 +88,4 @@ def _status(tracker: Tracker, is_followed: bool) -> Status:
         state = "synced in part"
     else:
         state = "synced" if tracker.finished else "not started"
-    return Status(tracker, is_followed, state, in_words(tracker), advice)
+    return SourceStatus(tracker, is_followed, state, describe_progress(tracker), advice)

@@ -12,8 +12,8 @@ from pydantic import ValidationError
 from kb.accounts.access import requires
 from kb.accounts.limits import throttle
 from kb.cases.models import Case
-from kb.curation.claims import breadth_of, content_for_matching
-from kb.curation.editing import Editor
+from kb.curation.breadth import breadth_of, content_for_matching
+from kb.curation.editor_form import EditorForm
 from kb.origins.wordings import wordings_of
 from kb.search.answers import similar_cases
 from matcher.casefiles.schema import Cues, Message
@@ -28,7 +28,7 @@ from matcher.ranking.signs import lacks_sign
 def preview(request: HttpRequest) -> HttpResponse:
     if refusal := throttle(request, "paste"):
         return refusal
-    editor = Editor(posted=request.POST)
+    editor = EditorForm(posted=request.POST)
     data = editor.data() if editor.is_valid() else {}
     texts = [message["text"][:2000] for message in data.get("messages", []) if "text" in message]
     context = {

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from kb.imports.extracting import extract_details
+from kb.imports.details import extract_details
 from kb.imports.leads import findings_in
 from kb.imports.remedies import SOLVED_TITLE, Remedy, find_remedy, remedy_from
 from kb.imports.scrubbing import public_link, scrub
@@ -21,7 +21,7 @@ _GREETING = re.compile(r"(?i)\A(?:(?:hi|hello|hey)\b ?)?(?:@?someone\b[,:!. ]*\s
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SyncedReport:
     record: Record
     quotation: Quotation
 
@@ -43,10 +43,10 @@ def opening_record(thread: Thread, created: datetime.datetime | None) -> Record 
     return None
 
 
-def outcome_of(
+def with_outcome(
     record: Record, thread: Thread, unsolved: State, fix: str = "", named_in: str = ""
-) -> Outcome:
-    """How a thread ended.
+) -> SyncedReport:
+    """The record with how its thread ended.
 
     ``fix`` links to the change that fixed it, and ``named_in`` to a comment that says so.
     """
@@ -61,7 +61,7 @@ def outcome_of(
     state: State = "answered" if remedy or SOLVED_TITLE.search(thread.title) else unsolved
     link = public_link(fix) or (remedy.url if remedy else "")
     record = record.model_copy(update={"state": "fixed" if fix else state, "fix_url": link})
-    return Outcome(record, _quotation(remedy) if remedy else Quotation())
+    return SyncedReport(record, _quotation(remedy) if remedy else Quotation())
 
 
 def _quotation(remedy: Remedy) -> Quotation:

@@ -12,7 +12,7 @@ from django.conf import settings
 from pydantic import AwareDatetime, BaseModel
 
 from kb.imports.fetching import Fetcher
-from kb.imports.github_search import Search, read_search
+from kb.imports.github.search import IssueFilter, read_search
 from kb.imports.threads import Forbidden, Listing, Missing, Post, Thread
 
 _REPOSITORY = r"(?P<api>(?:/api/v3)?/repos)?/(?P<repository>[\w.-]+/[\w.-]+)"
@@ -74,7 +74,7 @@ class Issue(_Comment):
         posts = (self.as_post(), *comments)
         return Thread(self.title, self.html_url, posts, tuple(post.author for post in posts))
 
-    def is_listed_by(self, search: Search) -> bool:
+    def is_listed_by(self, search: IssueFilter) -> bool:
         names = (label if isinstance(label, str) else label.name for label in self.labels)
         return self.pull_request is None and search.admits(names)
 
@@ -108,7 +108,7 @@ def fetch_issue(fetch: Fetcher, url: httpx.URL, where: re.Match[str]) -> Thread:
     return replace(thread, url=page, links=links)
 
 
-def search_of(url: httpx.URL, where: re.Match[str]) -> Search:
+def search_of(url: httpx.URL, where: re.Match[str]) -> IssueFilter:
     return read_search(url, where.groupdict().get("label") or "")
 
 

@@ -31,7 +31,7 @@ _COMMIT = re.compile(r"(?:\b(?:commit|hash)\W{1,3}|tvm/(?:tree|commit)/)([0-9a-f
 
 
 @dataclass(frozen=True)
-class Details:
+class ThreadDetails:
     snippets: tuple[str, ...]
     versions: tuple[str, ...]
     target: str
@@ -39,11 +39,11 @@ class Details:
     answer: Remedy | None
 
 
-def extract_details(thread: Thread) -> Details:
+def extract_details(thread: Thread) -> ThreadDetails:
     text = thread.text
     snippets = (snippet for post in thread.posts for snippet in snippets_in(post.text))
     version, target = read_environment(text)
-    return Details(
+    return ThreadDetails(
         snippets=tuple(dict.fromkeys(islice(snippets, _MOST))),
         versions=tuple(dict.fromkeys(_versions(text, version)))[:_MOST],
         target=target or "",

@@ -9,8 +9,8 @@ import httpx
 from django.conf import settings
 from pydantic import AwareDatetime, BaseModel
 
-from kb.imports import github
 from kb.imports.fetching import Fetcher
+from kb.imports.github import rest
 from kb.imports.threads import Missing
 from kb.reports.models import Report
 from kb.reports.storing import store
@@ -37,11 +37,11 @@ def fill_in_releases(fetch: Fetcher, source: httpx.URL) -> Iterator[Counter[str]
     """If TVM is on the source's host, check each unreleased fix once for each new release."""
     website = website_of(settings.TVM_REPOSITORY)
     url = httpx.URL(website or "")
-    where = github.REPOSITORY.fullmatch(url.path)
+    where = rest.REPOSITORY.fullmatch(url.path)
     waiting = Report.objects.filter(synced__fix_url__startswith=f"{website}/", synced__fixed_in="")
     if not where or url.netloc != source.netloc or not waiting.exists():
         return
-    api = github.issues_api(url, where).removesuffix("/issues")
+    api = rest.issues_api(url, where).removesuffix("/issues")
     listed = fetch.json(f"{api}/releases?per_page=100", list[_Release]).body
     releases = {name: each for each in listed if (name := release_name(each.tag_name))}
     releases = {name: releases[name] for name in sorted(releases, key=release_named)}

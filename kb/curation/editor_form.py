@@ -5,27 +5,14 @@ from typing import Any
 
 from django.forms import BaseFormSet, formset_factory
 from django.http import QueryDict
-from pydantic import ValidationError
 
 from kb.curation import defaults, forms
-from matcher.casefiles.schema import CaseContent
 from matcher.diffs import make_diff
-from runner.editing.registry import check
 
 _LONGEST_COMPARED = 100_000
 _CUES = ("requires", "decides", "excludes")
 _WORD_LISTS = ("targets", "activities")
 _LOGS = ("examples", "lookalikes")
-_SLUG = "must be lower-case words and digits, joined by hyphens"
-_LINK = "must be an address that starts with https:// or http://, with no spaces"
-_SHAPES = {
-    "key": _SLUG,
-    "targets": _SLUG,
-    "url": _LINK,
-    "source": _LINK,
-    "fixed_in": "must be a release, such as 0.7 or 0.7.0",
-    "[key]": "must be a plain file name, with no folder or space",
-}
 _ROWS = {
     "messages": forms.MessageForm,
     "examples": forms.ExampleForm,
@@ -36,7 +23,9 @@ _ROWS = {
 }
 
 
-class Editor:
+class EditorForm:
+    """All the forms of the editor's page. ``change`` holds the initial slug and note."""
+
     def __init__(
         self, data: dict[str, Any] | None = None, posted: QueryDict | None = None, **change: str
     ) -> None:
@@ -44,7 +33,7 @@ class Editor:
         reproduction = data.get("reproduction") or {}
         cues = {name: "\n".join(data.get("cues", {}).get(name, ())) for name in _CUES}
         scope = data | cues | {name: " ".join(data.get(name, ())) for name in _WORD_LISTS}
-        summary = defaults.unless(
+        summary = defaults.empty_if_default(
             defaults.summary_of(data.get("cause", "")), data.get("summary", "")
         )
         self.case = forms.CaseForm(posted, initial=data | {"summary": summary})
@@ -118,54 +107,6 @@ class Editor:
         return [row for form in self.rows[name] if (row := _filled(form.cleaned_data))]
 
 
-def problems(data: dict[str, Any]) -> list[str]:
-    """The problems that must be fixed before this data can be published."""
-    try:
-        content = CaseContent.model_validate(data)
-    except ValidationError as error:
-        return [_describe(each) for each in error.errors() if not _is_follow_on(each, data)]
-    found = []
-    for fix in content.fixes:
-        try:
-            if fix.rewrite:
-                check(fix.rewrite.name, fix.rewrite.params)
-        except ValueError as error:
-            found.append(f"Fix {fix.key}: {error}")
-    return found
-
-
-def _is_follow_on(problem: Any, data: dict[str, Any]) -> bool:
-    """Whether the problem goes away with another one, as a missing summary does with a cause."""
-    match problem["type"], problem["loc"]:
-        case "missing", ("summary",):
-            return "cause" not in data
-        case "missing", ("fixes", number, "title"):
-            return "body" not in data["fixes"][number]
-    return bool(problem["type"] == "too_short")
-
-
-def _describe(problem: Any) -> str:
-    """One of pydantic's errors, in the editor's own words."""
-    place, limits = problem["loc"], problem.get("ctx", {})
-    names = [part for part in place if isinstance(part, str)]
-    match problem["type"]:
-        case "missing":
-            reason = "is missing"
-        case "too_long" | "string_too_long":
-            length = len(problem["input"].strip())
-            reason = f"has {length} characters, and can have {limits['max_length']} at most"
-        case "string_pattern_mismatch":
-            reason = _SHAPES[names[-1]]
-        case "literal_error":
-            reason = f"must be one of {limits['expected']}"
-        case _ if names[-1:] in (["affected"], ["releases"]):
-            reason = "is not valid: write a range of releases, such as >=0.7,<0.20"
-        case _:
-            reason = f"is not valid: {limits.get('error', problem['msg'])}"
-    subject = forms.name_of(part for part in place if part != "[key]")
-    return f"{subject or 'The case'} {reason}."
-
-
 def _filled(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
 
@@ -173,7 +114,9 @@ def _filled(fields: dict[str, Any]) -> dict[str, Any]:
 def _flat_fix(fix: dict[str, Any]) -> dict[str, Any]:
     rewrite = fix.get("rewrite") or {}
     params = json.dumps(rewrite["params"]) if rewrite.get("params") else ""
-    title = defaults.unless(defaults.heading_of(fix.get("body", "")), fix.get("title", ""))
+    title = defaults.empty_if_default(
+        defaults.heading_of(fix.get("body", "")), fix.get("title", "")
+    )
     return fix | {"title": title, "rewrite": rewrite.get("name", ""), "params": params}
 
 

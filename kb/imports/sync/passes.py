@@ -1,4 +1,4 @@
-"""Keep reports current from an issue tracker or a forum. Progress is saved after each thread."""
+"""One pass over a source's changed threads. Its place is saved after each thread."""
 
 import datetime
 import time
@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from kb.imports.fetching import Fetcher
 from kb.imports.models import Tracker
-from kb.imports.outcomes import Outcome
-from kb.imports.sources import Issues, Topics, source_at
+from kb.imports.sync.records import SyncedReport
+from kb.imports.sync.sources import Issues, Topics, source_at
 from kb.imports.threads import ImportProblem, Missing, RateLimited
 from kb.reports.storing import store_synced
 
@@ -135,19 +135,19 @@ def _pass(tracker: Tracker, source: Issues | Topics, fetch: Fetcher) -> Iterator
 
 
 def _store(
-    tracker: Tracker, thread: dict[str, Any], read: Callable[[], Outcome | None]
+    tracker: Tracker, thread: dict[str, Any], read: Callable[[], SyncedReport | None]
 ) -> Counter[str]:
     """Store one thread. Its failure does not stop the other threads."""
     others = [each for each in tracker.unread if each["address"] != thread["address"]]
     try:
-        outcome = read()
+        report = read()
     except Missing:
-        outcome = None
+        report = None
     except ImportProblem as problem:
         tracker.unread = [*others, thread]
         tracker.error, tracker.error_at = f"{thread['address']}: {problem}", timezone.now()
         return Counter([_LATER])
     tracker.unread = others
-    if outcome is None:
+    if report is None:
         return Counter(["without an error"])
-    return store_synced(outcome.record, outcome.quotation)
+    return store_synced(report.record, report.quotation)

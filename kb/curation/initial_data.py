@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from kb.curation.claims import content_for_matching
+from kb.curation.breadth import content_for_matching
 from kb.notes.lookup import library
 from kb.origins.lookup import placed
 from kb.reports.models import Report

@@ -17,7 +17,7 @@ _API_PARAMETERS = ("state", "sort", "direction", "since", "milestone", *_PEOPLE.
 
 
 @dataclass(frozen=True)
-class Search:
+class IssueFilter:
     parameters: dict[str, str]
     """For the API, whose `labels` can only ask for all of its labels at once."""
     any_of: tuple[frozenset[str], ...]
@@ -29,7 +29,7 @@ class Search:
         return held.isdisjoint(self.none_of) and all(held & wanted for wanted in self.any_of)
 
 
-def read_search(url: httpx.URL, label: str = "") -> Search:
+def read_search(url: httpx.URL, label: str = "") -> IssueFilter:
     """The filters in a list's address. Raises ImportProblem for one that cannot be applied."""
     given = {name: url.params[name] for name in _API_PARAMETERS if url.params.get(name)}
     wanted = [[name] for name in (label, *url.params.get("labels", "").split(",")) if name]
@@ -58,7 +58,7 @@ def read_search(url: httpx.URL, label: str = "") -> Search:
     if for_api:
         parameters["labels"] = ",".join(labels[0] for labels in for_api)
     any_of = tuple(_folded(labels) for labels in wanted)
-    return Search(parameters, any_of, _folded(unwanted))
+    return IssueFilter(parameters, any_of, _folded(unwanted))
 
 
 def _folded(labels: list[str]) -> frozenset[str]:

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from kb.imports import github
 from kb.imports.fetching import Fetcher
+from kb.imports.github import rest
 from kb.imports.threads import ImportProblem, RateLimited
 
 _PAGE_SIZES = (25, 5)
@@ -57,7 +57,7 @@ class _Reply(BaseModel):
 
 @dataclass(frozen=True)
 class IssuePage:
-    issues: list[tuple[github.Issue, list[github.Event]]]
+    issues: list[tuple[rest.Issue, list[rest.Event]]]
     cursor: str
     """The cursor of the next page; empty after the last."""
     total: int
@@ -103,20 +103,20 @@ def _ask(fetch: Fetcher, address: str, variables: dict[str, Any]) -> IssuePage:
         raise ImportProblem(f"GitHub did not give the issues. {said[:300]}".strip()) from None
 
 
-def _issue(node: dict[str, Any]) -> tuple[github.Issue, list[github.Event]]:
+def _issue(node: dict[str, Any]) -> tuple[rest.Issue, list[rest.Event]]:
     fields = {
         "state": node["state"].lower(),
         "state_reason": node["state_reason"] and node["state_reason"].lower(),
         "labels": node["labels"]["nodes"],
     }
     # An item that the token may not see is null.
-    return github.Issue(**node | fields), [_event(e) for e in node["timelineItems"]["nodes"] if e]
+    return rest.Issue(**node | fields), [_event(e) for e in node["timelineItems"]["nodes"] if e]
 
 
-def _event(node: dict[str, Any]) -> github.Event:
+def _event(node: dict[str, Any]) -> rest.Event:
     if node["__typename"] == "IssueComment":
-        return github.Event(**node, event="commented")
+        return rest.Event(**node, event="commented")
     if node["__typename"] == "ClosedEvent":
-        return github.Event(event="closed", closer=(node["closer"] or {}).get("url", ""))
+        return rest.Event(event="closed", closer=(node["closer"] or {}).get("url", ""))
     pull = node["source"] and node["source"] | {"pull_request": node["source"]}
-    return github.Event.model_validate({"source": {"issue": pull or None}})
+    return rest.Event.model_validate({"source": {"issue": pull or None}})

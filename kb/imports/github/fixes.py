@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from kb.imports import github
 from kb.imports.fetching import Fetcher
-from kb.imports.remedies import STILL_FAILS, own_words, states
+from kb.imports.github import rest
+from kb.imports.remedies import STILL_FAILS, affirmed, own_words
 from kb.imports.threads import Forbidden, Missing, Post
 
 _SECONDS_FROM_MERGE_TO_CLOSE = 60
@@ -28,7 +28,7 @@ _NAMES_A_FIX = (
 )
 
 
-def closing_change(issue: github.Issue, events: Sequence[github.Event]) -> str:
+def closing_change(issue: rest.Issue, events: Sequence[rest.Event]) -> str:
     """The link to the merged pull request or the commit that closed an issue; empty if none did."""
     if not issue.is_completed:
         return ""
@@ -37,7 +37,7 @@ def closing_change(issue: github.Issue, events: Sequence[github.Event]) -> str:
     if closing and closing.closer:
         return closing.closer
     says_so = re.compile(rf"(?i)\b(?:fix|close|resolve)\w{{0,2}}:? +(?:#|\S*/){issue.number}\b")
-    for pull in reversed(github.pulls_in(events)):
+    for pull in reversed(rest.pulls_in(events)):
         if pull.merged_at and issue.closed_at and pull.html_url.startswith(f"{repository}/"):
             waited = (issue.closed_at - pull.merged_at).total_seconds()
             at_once = 0 <= waited <= _SECONDS_FROM_MERGE_TO_CLOSE
@@ -51,23 +51,21 @@ def closing_change(issue: github.Issue, events: Sequence[github.Event]) -> str:
 
 
 def named_fix(
-    fetch: Fetcher, issue: github.Issue, events: Sequence[github.Event], address: str
+    fetch: Fetcher, issue: rest.Issue, events: Sequence[rest.Event], address: str
 ) -> tuple[str, str]:
     """The links to a merged pull request that a comment calls the fix, and to that comment."""
     if issue.state_reason == "reopened":
         return "", ""
     api = address.partition("/repos/")[0]
     site, *own = issue.html_url.rpartition("/issues/")[0].rsplit("/", 2)
-    known = {pull.html_url: pull for pull in github.pulls_in(events)}
-    for found, comment in list(_mentions_of_a_fix(github.comments_in(events)))[:_MOST_LOOKED_UP]:
+    known = {pull.html_url: pull for pull in rest.pulls_in(events)}
+    for found, comment in list(_mentions_of_a_fix(rest.comments_in(events)))[:_MOST_LOOKED_UP]:
         if found["site"] not in (None, site):
             continue
         repository, number = found["linked"] or found["named"] or "/".join(own), found["number"]
         with suppress(Missing, Forbidden):
             pull = known.get(f"{site}/{repository}/pull/{number}")
-            pull = (
-                pull or fetch.json(f"{api}/repos/{repository}/issues/{number}", github.Issue).body
-            )
+            pull = pull or fetch.json(f"{api}/repos/{repository}/issues/{number}", rest.Issue).body
             if pull.merged_at:
                 return pull.html_url, comment.url
     return "", ""
@@ -79,4 +77,4 @@ def _mentions_of_a_fix(comments: Sequence[Post]) -> Iterator[tuple[re.Match[str]
         words = own_words(comment)
         if STILL_FAILS.search(words):
             return
-        yield from ((found, comment) for form in _NAMES_A_FIX for found in states(form, words))
+        yield from ((found, comment) for form in _NAMES_A_FIX for found in affirmed(form, words))

@@ -1,0 +1,1 @@
+"""Keep the reports up to date from issue trackers and forums (docs/reports.md)."""
