@@ -4,6 +4,7 @@ import re
 import uuid
 
 import pytest
+from django.contrib.auth import SESSION_KEY
 from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
 
@@ -53,10 +54,10 @@ def visit(client, path, account):
     """The responses to each method that the route takes."""
     responses = []
     for method in ("get", "post"):
-        if account:
-            client.force_login(account)  # The last route may have signed us out.
         as_json = {"content_type": "application/json"} if path.startswith("/api/") else {}
         responses.append(getattr(client, method)(path, {"snippet": ""}, **as_json))
+        if account and SESSION_KEY not in client.session:  # The route has signed us out.
+            client.force_login(account)
     assert all(response.status_code < 500 or "ready" in path for response in responses), path
     return [response for response in responses if response.status_code != 405]
 
@@ -65,7 +66,8 @@ def visit(client, path, account):
 @pytest.mark.parametrize("mode", ["local", "public", "private"])
 def test_each_route_admits_just_whom_it_should(client, db, settings, mode, role):
     settings.ACCESS, settings.RATE_LIMITS = mode, False
-    account = role and factories.user(role)
+    if account := role and factories.user(role):
+        client.force_login(account)
     # The first two take secrets of their own; the last is an error page, always 401.
     routes = set(paths()) - {"/accounts/link/1/", "/metrics", "/accounts/3rdparty/login/error/"}
     assert len(routes) > 40
