@@ -36,7 +36,8 @@ DEPTHS = {
     "lowered": "The fixed code was only lowered: a stand-in took the place of CUDA.",
     "ran": "The fixed code finished cleanly, but it builds nothing.",
 }
-BLAMES = {
+Blame = Literal["code", "model", "environment", "limit", "bug"]
+BLAMES: dict[Blame, str] = {
     "code": "the code that calls TVM",
     "model": "the model",
     "environment": "the installation or the machine",
@@ -149,7 +150,7 @@ class Explanation:
 
     text: str
     """Markdown."""
-    blame: Literal["code", "model", "environment", "limit", "bug"]
+    blame: Blame
     """Whose fault the note assumes. The log does not show it, and it is often TVM's own."""
     scope: Literal["message", "function", "file"]
     """What the note is about."""

@@ -16,7 +16,7 @@ _LINES = 120
 
 class SourceTools:
     def __init__(self, runtime: Runtime, version: str) -> None:
-        self._clone, self._commit = Repository(settings.DATA_DIR / "tvm.git"), ""
+        self._clone, self._commit = Repository(settings.TVM_CLONE_DIR), ""
         with suppress(RepositoryError):
             same = (c for c in self._clone.releases("") if series_of(c.name) == series_of(version))
             self._commit = next((each.commit for each in same if "dev" not in each.name), "")

@@ -1,10 +1,11 @@
 """Update the index. Files and history that were read before are not read again."""
 
 import dataclasses
+import hashlib
 import multiprocessing
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import islice
 
@@ -30,24 +31,34 @@ def index_clone(repository: Repository, website: str, progress: Progress) -> Cou
     releases = repository.releases(website)
     listed = progress.track(releases, description="Listing releases")
     snapshots = [(release, repository.files(release)) for release in listed]
-    with pglock.advisory("origins"):  # Not a transaction, so that stopped work is kept.
-        unread = _unread(snapshots)
-        counts = _parse(unread, repository.read(unread), progress)
-        _keep(snapshots, installed=False)
-        counts.update(link(progress, repository))
-    return counts
+    return _index(snapshots, repository.read, progress, repository)
 
 
 def index_installed(packages: Sequence[Installed], progress: Progress) -> Counter[str]:
-    snapshots = list(
-        {each.checkout.name: (each.checkout, each.files) for each in packages}.values()
-    )
-    on_disk = {blob: path for each in packages for blob, path in each.on_disk.items()}
-    with pglock.advisory("origins"):
+    snapshots, on_disk = [], {}
+    for package in {each.checkout.name: each for each in packages}.values():
+        blobs = {path: _blob_id(file.read_bytes()) for path, file in package.files.items()}
+        snapshots.append((package.checkout, blobs))
+        on_disk |= {blob: package.files[path] for path, blob in blobs.items()}
+    return _index(snapshots, lambda ids: (on_disk[each].read_bytes() for each in ids), progress)
+
+
+def _blob_id(content: bytes) -> str:
+    """Compute Git's blob id, so that a file that a clone also has is parsed only once."""
+    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
+
+
+def _index(
+    snapshots: Sequence[tuple[Checkout, Files]],
+    read: Callable[[Iterable[str]], Iterable[bytes | None]],
+    progress: Progress,
+    repository: Repository | None = None,
+) -> Counter[str]:
+    with pglock.advisory("origins"):  # Not a transaction, so that stopped work is kept.
         unread = _unread(snapshots)
-        counts = _parse(unread, (on_disk[blob].read_bytes() for blob in unread), progress)
-        _keep(snapshots, installed=True)
-        counts.update(link(progress, None))
+        counts = _parse(unread, read(unread), progress)
+        _keep(snapshots, installed=repository is None)
+        counts.update(link(progress, repository))
     return counts
 
 

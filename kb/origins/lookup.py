@@ -33,7 +33,7 @@ def from_source(
 
     ``cited`` holds the links of matching reports and their fixes.
     """
-    subject = Subject(error, tvm_version, bundled())
+    subject = Subject(error, tvm_version)
     origins = describe(placing or placed(error, tvm_version), cited)
     if not origins and is_pythons_own(error) and (frame := frame_origin(subject)):
         origins = (frame,)

@@ -9,8 +9,7 @@ from kb.cases.models import Case
 from kb.fresh import Fresh
 from matcher.casefiles.schema import EVIDENCE_ORDER, Category
 from matcher.releases import in_range, is_tip, parse_release, release_named
-from matcher.source.names.moves import Name
-from matcher.source.names.table import bundled
+from matcher.source.names.table import NameRecord, bundled
 
 _TASKS: tuple[tuple[str, Category, str], ...] = (
     ("Installing", "install", ""),
@@ -37,8 +36,8 @@ class Task:
 class ReleaseChanges:
     release: str
     previous: str
-    moved: list[Name]
-    removed: list[Name]
+    moved: list[NameRecord]
+    removed: list[NameRecord]
     new_errors: list[Case]
     fixed: list[Case]
 
@@ -89,13 +88,13 @@ def _changes(cases: list[Case]) -> ReleaseChanges:
 
 
 @cache
-def _newest_release() -> tuple[str, str, list[Name]]:
+def _newest_release() -> tuple[str, str, list[NameRecord]]:
     """The last two releases in the table of names, and the public names that the last one lost."""
     table = bundled()
     *_, previous, release = (name for name in table.releases if not is_tip(name))
     gone = {
-        name.dotted: name
-        for name in table.near_top()
+        name.name: name
+        for name in table.matching(r"tvm(\.[^_.]\w*){1,2}")
         if previous in name.releases and release not in name.releases
     }
     # List a removed module, but not its members.

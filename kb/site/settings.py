@@ -16,6 +16,7 @@ from matcher.logs.types import MAX_LOG_BYTES
 DATA_DIR = data_dir()
 MODELS_DIR = DATA_DIR / "models"
 RUNTIMES_DIR = DATA_DIR / "runtimes"
+TVM_CLONE_DIR = DATA_DIR / "tvm.git"
 BUNDLED_CASES = BUNDLE / "fixtures" / "cases"
 BUNDLED_NOTES = BUNDLE / "fixtures" / "notes"
 BUNDLED_REPORTS = BUNDLE / "fixtures" / "reports"

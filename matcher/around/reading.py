@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal, cast
+from typing import cast
+
+from matcher.answer import Blame
 
 _HERE = Path(__file__).parent
 _SECTION = re.compile(r"^## +(.+?) *$", re.MULTILINE)
@@ -16,7 +18,6 @@ _BASES = {
     "read": "Written from how TVM and its tools work, and not run.",
 }
 
-Blame = Literal["code", "model", "environment"]
 Patterns = tuple[re.Pattern[str], ...]
 
 

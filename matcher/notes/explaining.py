@@ -13,6 +13,7 @@ from matcher.notes.reading import Note, Part
 from matcher.notes.sharing import common_note, neutral_note
 from matcher.releases import is_tip, release_named, series_of
 from matcher.source.facts.frames import is_pythons_own
+from matcher.source.facts.members import mistaken_module_member
 from matcher.source.facts.wording import short
 from matcher.source.messages.components import affinity
 from matcher.source.messages.patterns import tight
@@ -69,6 +70,8 @@ def explain(library: Library, error: LoggedError, placing: Placing) -> Explanati
 
 
 def find_note(library: Library, error: LoggedError, placing: Placing) -> Found | None:
+    if mistaken_module_member(error):
+        return None  # A fact names the mistake. The place that failed is not its cause.
     own = _by_message(library, error, placing) if placing.claims and not placing.unread else None
     plumbing = all(map(is_plumbing_file, placing.paths))
     if error.kind == "crash" and plumbing:

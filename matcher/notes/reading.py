@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import cast
 from urllib.parse import quote
 
+from matcher.answer import BLAMES, Blame
 from matcher.casefiles.values import in_plain_text
 from matcher.source.messages.patterns import split_type
-
-Blame = Literal["code", "model", "environment", "limit", "bug"]
 
 _FUNCTION = re.compile(r"^## +(.*?) *$", re.MULTILINE)
 _PART = re.compile(r"^### +(.*?) *$", re.MULTILINE)
@@ -78,8 +77,8 @@ def parse_notes(path: str, markdown: str) -> dict[str, Note]:
     for function, body in sections:
         where = f"{path}.md: {function or 'the file note'}"
         head = _HEAD.match(body)
-        if head is None or head[1] not in get_args(Blame):
-            blames = ", ".join(get_args(Blame))
+        if head is None or head[1] not in BLAMES:
+            blames = ", ".join(BLAMES)
             raise NoteError(f"{where} must start with the lines `blame:` ({blames}) and `read:`.")
         if function in notes:
             raise NoteError(f"{where} has two notes.")

@@ -11,7 +11,6 @@ from matcher.ranking.shortlist import Fit, choose
 from matcher.ranking.verdicts import Judgement, Neighbours, Ranked, Signals
 from matcher.source.facts.gathering import blames_the_name
 from matcher.source.facts.wording import Subject
-from matcher.source.names.table import bundled
 
 _MAX_EMBEDDED = 3
 """Further errors of one log are matched by their wording alone, to bound a paste's cost."""
@@ -44,7 +43,7 @@ class Matcher:
                 judgement = replace(judgement, ruled_out=ruled_out(passages, self.index))
             # A general message only suggests its case, and TVM's names can show a better cause.
             is_guess = judgement.verdict == "several" and len(judgement.ranked) == 1
-            if is_guess and blames_the_name(Subject(passages.error, version, bundled())):
+            if is_guess and blames_the_name(Subject(passages.error, version)):
                 judgement = replace(judgement, verdict="similar", doubted=True)
             judged.append((passages.error, judgement))
         return sorted(judged, key=lambda pair: _precedence(*pair))

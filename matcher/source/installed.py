@@ -1,6 +1,5 @@
 """An installed TVM as a release: its Python, and whatever C++ its package carries."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,10 +14,8 @@ _NATIVE_FOLDERS = ("src", "include", "web")
 @dataclass(frozen=True)
 class Installed:
     checkout: Checkout
-    files: dict[str, str]
-    """The git blob id of each file, by its path in TVM's repository."""
-    on_disk: dict[str, Path]
-    """The file that holds each blob."""
+    files: dict[str, Path]
+    """Each file on disk, by its path in TVM's repository."""
 
 
 def read_installed(package: Path, tvm_version: str) -> Installed | None:
@@ -27,7 +24,6 @@ def read_installed(package: Path, tvm_version: str) -> Installed | None:
     if number is None:
         return None
     paths = repository_paths(package, "") | repository_paths(package.parent / "tvm_ffi", FFI_FOLDER)
-    files = {path: _blob_id(file.read_bytes()) for path, file in sorted(paths.items())}
     ffi = next(package.parent.glob("apache_tvm_ffi-*.dist-info"), None)
     ffi_ref = "v" + ffi.stem.partition("-")[2] if ffi else ""
     name = f"{number.major}.{number.minor}.{number.micro}"
@@ -36,7 +32,7 @@ def read_installed(package: Path, tvm_version: str) -> Installed | None:
     else:
         tag = tvm_version if release_name(tvm_version) and ".post" in tvm_version else name
         release = Checkout(name, f"v{tag}", ffi_ref=ffi_ref)
-    return Installed(release, files, {files[path]: file for path, file in paths.items()})
+    return Installed(release, dict(sorted(paths.items())))
 
 
 def repository_paths(package: Path, prefix: str = "") -> dict[str, Path]:
@@ -52,8 +48,3 @@ def repository_paths(package: Path, prefix: str = "") -> dict[str, Path]:
         if is_source(path) and is_source(f"./{inner}") and file.is_file():
             paths[prefix + path] = file
     return paths
-
-
-def _blob_id(content: bytes) -> str:
-    """Compute Git's blob id, so that a file that a clone also has is parsed only once."""
-    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()

@@ -79,6 +79,5 @@ def _load() -> tuple[Family, ...]:
 _TABLE = tomllib.loads(Path(__file__).with_name("renames.toml").read_text(encoding="utf-8"))
 FAMILIES = _load()
 FFI_NAMES = {f"tvm_ffi.{name}" for name in _TABLE["tvm_ffi"].split()}
-UNUSABLE = {f"{at}.{name}" for at, names in _TABLE["unusable"].items() for name in names.split()}
 REMOVED: dict[str, str] = _TABLE["removed"]
 """For what has no successor, the slug of the case that says what to do."""

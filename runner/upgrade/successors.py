@@ -13,8 +13,7 @@ from matcher.releases import parse_release, release_named
 from matcher.source.names.table import DYNAMIC_MODULE, MODULE, bundled
 from runner.editing.names import is_tvm, is_under
 from runner.editing.results import NotPortable
-from runner.editing.runtimes import LAST_WITH_RELAY
-from runner.upgrade.renames import FAMILIES, FFI_NAMES, REMOVED, UNUSABLE, renamed
+from runner.upgrade.renames import FAMILIES, FFI_NAMES, REMOVED, renamed
 
 Release = tuple[int, int]
 _OLDEST_TARGET = (0, 7)
@@ -116,7 +115,7 @@ def _has(name: str, release: Release) -> bool | None:
             is_hidden = detail == DYNAMIC_MODULE or start.rpartition(".")[2].startswith("_")
             return None if is_hidden else False
         span = records[0].span_in([_releases()[release]])
-        if span is None or (start in UNUSABLE and release > LAST_WITH_RELAY):
+        if span is None:
             return False
         if (detail := span.detail) not in (MODULE, DYNAMIC_MODULE):
             break  # The table does not list the members of a class.
@@ -136,12 +135,12 @@ def _trails(name: str, release: Release) -> list[tuple[str, bool]]:
                 or release_named(known.move.release).release[:2] > release
             ):
                 break
-            rest = end.removeprefix(known.dotted)
-            if rest and _has(known.dotted, release):
+            rest = end.removeprefix(known.name)
+            if rest and _has(known.name, release):
                 break  # The module is still there, and lacks this member.
             # If a module's members moved to several places, the member that is used decides.
             is_sure &= known.move.sure or (known.is_module and not rest)
-            is_function = not known.is_module and known.dotted.rpartition(".")[2].islower()
+            is_function = not known.is_module and known.name.rpartition(".")[2].islower()
             is_sure &= not (is_function and rest)  # A function has no members.
             end = _written(known.move.to + rest, release)
         trails += [(end, is_sure)] if _has(end, release) else []

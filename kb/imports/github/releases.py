@@ -56,9 +56,9 @@ def fill_in_releases(fetch: Fetcher, source: httpx.URL) -> Iterator[Counter[str]
 
 def _in_clone(fix: str) -> str:
     """Look in the local clone, if `tvmkb origins index` made one. That needs no request."""
-    if (clone := settings.DATA_DIR / "tvm.git").exists():
+    if settings.TVM_CLONE_DIR.exists():
         with suppress(RepositoryError):
-            return Repository(clone).first_release_with(fix)
+            return Repository(settings.TVM_CLONE_DIR).first_release_with(fix)
     return ""
 
 

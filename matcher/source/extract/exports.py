@@ -3,34 +3,70 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from matcher.source.extract.records import Definition, Exports, Import
+from matcher.source.extract.python import statements_of
 
 _WORD = re.compile(r"[a-z]{3,}")
 _MAX_TRAITS = 60
 _FILLS_MODULE = re.compile(r"_?init_(?:ffi_)?api|_init_\w*module|setattr|globals")
+_RETIRES = re.compile(r"(?i)deprecat|moved|renamed")
+_ABOUT_AN_ARGUMENT = re.compile(r"(?i)\b(?:parameter|argument|option|passing)")
+_ADVICE = re.compile(r"(?i:use|moved to|renamed to)\s+[`'\"]*(tvm(?:\.\w+)+)")
 
 
-def exports_of(module: ast.Module) -> Exports:
+@dataclass(frozen=True, slots=True)
+class Definition:
+    name: str
+    traits: str = ""
+    """Words of its parameters, members and docstring, which identify it after a move."""
+    alias_of: str = ""
+    """For ``name = other.name``."""
+
+
+@dataclass(frozen=True, slots=True)
+class Import:
+    """``from <level dots><module> import <name> as <alias>``; no name means the module itself."""
+
+    level: int
+    module: str
+    name: str
+    alias: str
+
+
+@dataclass(frozen=True, slots=True)
+class Exports:
+    """The names that a Python module binds."""
+
+    definitions: tuple[Definition, ...] = ()
+    imports: tuple[Import, ...] = ()
+    public: tuple[str, ...] | None = None
+    """Its ``__all__``. An item such as ``other.__all__`` stands for another module's list."""
+    dynamic: bool = False
+    """It gains further names at run time, from the native library or ``__getattr__``."""
+    deprecations: tuple[tuple[str, str], ...] = ()
+    """Each function that warns on every call, with the name that the warning recommends."""
+
+
+def exports_of(module: ast.Module, source: bytes) -> Exports:
     definitions: list[Definition] = []
     imports: list[Import] = []
-    public: tuple[str, ...] | None = None
+    all_parts: list[ast.expr] = []
     dynamic = False
     for node in _top_level(module.body):
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 definitions.append(Definition(node.name, _traits(node)))
                 dynamic |= node.name == "__getattr__"
-            case ast.ImportFrom(level=level, module=source, names=names):
-                imports += [Import(level, source or "", n.name, n.asname or n.name) for n in names]
+            case ast.ImportFrom(level=level, module=other, names=names):
+                imports += [Import(level, other or "", n.name, n.asname or n.name) for n in names]
             case ast.Import(names=names):
                 imports += [Import(0, name.name, "", name.asname) for name in names if name.asname]
-            case ast.Assign(
-                targets=[ast.Name(id="__all__")], value=ast.List() | ast.Tuple() as all_
+            case (
+                ast.Assign(targets=[ast.Name(id="__all__")], value=value)
+                | ast.AugAssign(target=ast.Name(id="__all__"), value=value)
             ):
-                public = tuple(str(e.value) for e in all_.elts if isinstance(e, ast.Constant))
-            case ast.AugAssign(target=ast.Name(id="__all__")):
-                public = None
+                all_parts.append(value)
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Name() | ast.Attribute() as old):
                 definitions.append(Definition(name, alias_of=ast.unparse(old)))
             case ast.Assign(targets=targets, value=value):
@@ -41,7 +77,52 @@ def exports_of(module: ast.Module) -> Exports:
                 definitions += [Definition(name) for name in _bound(target)]
             case ast.Expr(value=value):
                 dynamic |= _fills(value)
-    return Exports(tuple(definitions), tuple(imports), public, dynamic)
+    public = _public(all_parts, module, definitions) if all_parts else None
+    deprecations = tuple(_deprecations(module, source))
+    return Exports(tuple(definitions), tuple(imports), public, dynamic, deprecations)
+
+
+def _public(
+    parts: list[ast.expr], module: ast.Module, definitions: Sequence[Definition]
+) -> tuple[str, ...] | None:
+    """The names in ``__all__``, from all that is assigned or added to it; None if not known."""
+    names = []
+    while parts:
+        match parts.pop():
+            case ast.Constant(value=str(name)):
+                names.append(name)
+            case ast.List(elts=items) | ast.Tuple(elts=items):
+                parts += items
+            case ast.BinOp(left=left, right=right):
+                parts += [left, right]
+            case ast.Attribute(attr="__all__") as other:
+                names.append(ast.unparse(other))
+            case _:
+                # TVMScript computes names such as float16x4 in a loop over a list of their stems.
+                stems = tuple(_listed_strings(module))
+                computed = [each.name for each in definitions if each.name.startswith(stems)]
+                if not computed:
+                    return None
+                names += computed
+    return tuple(reversed(names))
+
+
+def _listed_strings(module: ast.Module) -> Iterator[str]:
+    """The strings in the module's lists, other than ``__all__``."""
+    for node in module.body:
+        match node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.List(elts=items)):
+                strings = (each.value for each in items if isinstance(each, ast.Constant))
+                yield from map(str, strings) if name != "__all__" else ()
+
+
+def _deprecations(module: ast.Module, source: bytes) -> Iterator[tuple[str, str]]:
+    may_warn = re.search(rb"(?i)deprecat|moved to|renamed to", source)
+    for statement in statements_of(module, source) if may_warn else ():
+        if statement.kind == "log" and statement.function and not statement.trigger:
+            advice = _RETIRES.search(statement.text) and _ADVICE.search(statement.text)
+            if advice and not _ABOUT_AN_ARGUMENT.search(statement.text):
+                yield statement.function.removesuffix(".__init__"), advice[1]
 
 
 def signatures_of(module: ast.Module) -> Iterator[tuple[str, int, str]]:

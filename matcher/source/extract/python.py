@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from matcher.source.extract.exports import exports_of
 from matcher.source.extract.python_text import (
     UNKNOWN,
     Texts,
@@ -36,11 +35,8 @@ class _Scope:
 
 
 def parse_python(source: bytes) -> ParsedFile:
-    """A file's messages and names."""
     module = syntax_tree(source)
-    if module is None:
-        return ParsedFile(readable=False)
-    return ParsedFile(statements_of(module, source), exports_of(module))
+    return ParsedFile(statements_of(module, source) if module else ())
 
 
 def syntax_tree(source: bytes) -> ast.Module | None:

@@ -45,41 +45,8 @@ class Statement:
 
 
 @dataclass(frozen=True, slots=True)
-class Definition:
-    name: str
-    traits: str = ""
-    """Words of its parameters, members and docstring, by which it is known after a move."""
-    alias_of: str = ""
-    """For ``name = other.name``."""
-
-
-@dataclass(frozen=True, slots=True)
-class Import:
-    """``from <level dots><module> import <name> as <alias>``; no name means the module itself."""
-
-    level: int
-    module: str
-    name: str
-    alias: str
-
-
-@dataclass(frozen=True, slots=True)
-class Exports:
-    """The names that a Python module binds."""
-
-    definitions: tuple[Definition, ...] = ()
-    imports: tuple[Import, ...] = ()
-    public: tuple[str, ...] | None = None
-    """Its ``__all__``."""
-    dynamic: bool = False
-    """It gains further names at run time, from the native library or ``__getattr__``."""
-
-
-@dataclass(frozen=True, slots=True)
 class ParsedFile:
     statements: tuple[Statement, ...] = ()
-    exports: Exports | None = None
-    readable: bool = True
 
 
 NameKind = Literal[
@@ -114,11 +81,11 @@ def is_python(path: str) -> bool:
     return path.endswith((".py", ".pxi"))
 
 
-def module_name(path: str) -> str | None:
-    """``topi/python/topi/nn/__init__.py`` is ``topi.nn``; None outside a Python package."""
+def module_name(path: str) -> str:
+    """``topi/python/topi/nn/__init__.py`` is ``topi.nn``; empty outside a Python package."""
     parts = PurePosixPath(path).with_suffix("").parts
     if not path.endswith(".py") or "python" not in parts[:-2]:
-        return None
+        return ""
     return ".".join(parts[parts.index("python") + 1 :]).removesuffix(".__init__")
 
 

@@ -10,8 +10,8 @@ from matcher.source.facts.calls import CHECKED, Call, askers_calls, bound, funct
 from matcher.source.facts.nearest import nearest
 from matcher.source.facts.places import Place
 from matcher.source.facts.signatures import REFUSAL
-from matcher.source.facts.wording import Fact, Subject, listed, quoted, short
-from matcher.source.interface.interface import Parameter
+from matcher.source.facts.wording import Fact, Subject, listed, listed_names, quoted, short
+from matcher.source.interface.interface import Function, Parameter
 from matcher.source.interface.typenames import from_native, plain, refuses
 
 _NATIVE_FORMS = (
@@ -73,7 +73,7 @@ def _signature_fact(subject: Subject, call: Call) -> Iterator[Fact]:
     refusal = None if call.steps else REFUSAL.search(message)
     if refusal and (keyword := refusal["keyword"]):
         free = [each.name for each in function.parameters if each.name not in call.given]
-        close = listed([f"`{name}`" for name in nearest(keyword, free)[:2]], "or")
+        close = listed_names(nearest(keyword, free)[:2], "or")
         text += f" It has no {quoted(keyword)}" + (f"; the nearest is {close}." if close else ".")
     elif refusal and refusal["given"]:
         plural = (p for p in function.parameters if re.match(r"(?i)[^,]*(list|tuple|seq)", p.type))
@@ -96,18 +96,20 @@ def _mismatch_fact(subject: Subject, mismatch: _Mismatch, call: Call | None) -> 
         if "*" in parameter.name and re.match(r"(?i)list|tuple", given):
             advice = "Give them one by one, or unpack the list with `*`."
         name = parameter.name.lstrip("*")
-        is_pass = call.function.name == "Pass.__call__"
-        owner = "a pass" if is_pass else f"`{call.function.name}`"
         what = f"Each of the `{name}`" if name != parameter.name else f"`{name}`"
         source = quoted(call.given[name]) if name in call.given else ""
         gave = f"{kind} ({source})" if kind and source else kind or source or "something else"
-        text = f"{what} of {owner} must be {_a(wanted)}, and you gave {gave}."
+        text = f"{what} of {_title(call.function)} must be {_a(wanted)}, and you gave {gave}."
     else:
         text = f"{mismatch.inner} must be {_a(wanted)}, and it got {kind or 'something else'}."
         if call and not call.function.written.startswith("__"):
             text = f"Inside your call of `{call.function.name}`, {text[0].lower()}{text[1:]}"
     url = subject.source_url(call.function.path, call.function.line) if call else ""
     return Fact("argument", f"{text} {advice}".rstrip(), url or subject.source_url(_HOLDER))
+
+
+def _title(function: Function) -> str:
+    return "a pass" if function.name == "Pass.__call__" else f"`{function.name}`"
 
 
 def _a(name: str) -> str:
@@ -135,8 +137,7 @@ def _native(subject: Subject, place: Place, call: Call | None) -> _Mismatch | No
     names = {each[number] for each in last.passes if len(each) == len(types)} if last else set()
     if last is None or len(names) != 1 or not last.parameter(name := names.pop()):
         return mismatch
-    owner = "a pass" if last.name == "Pass.__call__" else f"`{last.name}`"
-    mismatch = replace(mismatch, inner=f"`{name}` of {owner}")
+    mismatch = replace(mismatch, inner=f"`{name}` of {_title(last)}")
     if call is None or not (parameter := _traced(subject, call, name)):
         return mismatch
     source = call.given.get(parameter.name, "")
@@ -213,8 +214,8 @@ def _in_python(subject: Subject, place: Place, call: Call) -> _Mismatch | None:
     code, misfits = call.steps[-1].code, []
     for parameter in function.parameters:
         given = _class_of(call, parameter, place)
-        is_used = re.search(rf"(?<![\w.'\"]){re.escape(parameter.name)}\b(?! *=[^=])", code)
         name = re.escape(parameter.name)
+        is_used = re.search(rf"(?<![\w.'\"]){name}\b(?! *=[^=])", code)
         is_read = lacking and re.search(rf"(?<![\w.]){name}\.{lacking[1]}\b", code)
         is_iterated = "not iterable" in error.message and re.search(rf" in {name}[:\]) ]", code)
         if is_read or is_iterated:
@@ -228,7 +229,7 @@ def _in_python(subject: Subject, place: Place, call: Call) -> _Mismatch | None:
         if given and refuses(parameter.type, _lineage(subject, given)):
             misfits.append(_Mismatch(parameter.type, given, parameter))
     if misfits[1:] and len({(each.wanted, each.given) for each in misfits}) == 1:
-        names = listed([f"`{each.parameter.name}`" for each in misfits if each.parameter])
+        names = listed_names(each.parameter.name for each in misfits if each.parameter)
         return replace(misfits[0], parameter=None, inner=f"Each of {names}")
     return misfits[0] if len(misfits) == 1 else None
 

@@ -9,7 +9,7 @@ from matcher.logs.types import Frame, LoggedError
 from matcher.releases import in_words
 from matcher.source.backtraces import demangled, is_ffi, is_plumbing, package_path
 from matcher.source.extract.records import module_name
-from matcher.source.facts.wording import Fact, Subject, listed, short
+from matcher.source.facts.wording import Fact, Subject, listed, listed_names, short
 from matcher.source.messages.origin import Origin
 from matcher.source.messages.search import INTERPRETERS
 from matcher.source.names.table import NameRecord
@@ -29,16 +29,15 @@ def crash_facts(subject: Subject) -> Iterator[Fact]:
     owners = ((name, entry) for name in frames if (entry := _symbol(subject, name)))
     name, entry = next(owners, ("", None))
     span = entry and (entry.span_in(subject.users) or entry.spans[-1])
-    release = next((u for u in subject.users if span and u in span.releases), None)
+    release = subject.release_among(span.releases) if span else ""
+    url = table.url(release, span.path) if span else ""
     if frames:
-        shown = listed([f"`{each}`" for each in frames[:_FRAMES_SHOWN]])
+        shown = listed_names(frames[:_FRAMES_SHOWN])
         many = (
             "frames of the crash, innermost first, are" if frames[1:] else "frame in the crash is"
         )
-        url = table.url(release or span.releases[-1], span.path) if span else ""
         yield Fact("crash", f"TVM's last {many} {shown}.", url or _search(frames[0]))
     if span:
-        release = release or span.releases[-1]
         role, *named = span.detail.split()
         owner = {
             "pass": f"is in `{span.path}`, the file of the pass",
@@ -47,7 +46,7 @@ def crash_facts(subject: Subject) -> Iterator[Fact]:
         }[role]
         ours = [f"`{each}`" for each in named[:4]] + ["others"] * (len(named) > 4)
         text = f"In {short(release)}, `{name}` {owner} {listed(ours)}".rstrip()
-        yield Fact("crash", f"{text}.", table.url(release, span.path))
+        yield Fact("crash", f"{text}.", url)
 
 
 def _search(function: str) -> str:
@@ -81,11 +80,11 @@ def frame_origin(subject: Subject) -> Origin | None:
     if frame is None:
         return None
     table, path = subject.table, _path(frame)
-    entries = table.look_up(module_name(path) or "", "python")
+    entries = table.look_up(module_name(path), "python")
     having = [r for entry in entries for s in entry.spans if s.path == path for r in s.releases]
     if not having:
         return None
-    release = next((each for each in subject.users if each in having), having[-1])
+    release = subject.release_among(having)
     # A line of any other build would lead to the wrong place.
     same = release in subject.users and "dev" not in (subject.version or "")
     return Origin(

@@ -14,8 +14,7 @@ from matcher.source.facts.registered import is_other_releases, registered_facts
 from matcher.source.facts.schedules import schedule_facts
 from matcher.source.facts.signatures import signature_facts
 from matcher.source.facts.tolerances import tolerance_facts
-from matcher.source.facts.wording import Fact, Subject, during, short
-from matcher.source.interface.interface import interface_of, releases
+from matcher.source.facts.wording import Fact, Subject, short
 from matcher.source.messages.clues import Clues
 from matcher.source.messages.origin import Origin
 from matcher.source.names.missing import Moved
@@ -60,12 +59,8 @@ def _name_facts(subject: Subject, moved: Moved) -> Iterator[Fact]:
     """The releases that have a Python name, and where it went."""
     table = subject.table
     for entry in table.look_up(moved.name, "python"):
-        if table.releases[-1] in entry.releases and _is_not_exported(entry.name):
-            continue
-        lacks = subject.lacks(entry.releases, table.releases)
-        yours = f"; you have {subject.yours}" if lacks else ""
         last = entry.spans[-1]
-        text = f"TVM has `{entry.name}` {during(entry.releases, table)}{yours}."
+        text = f"TVM has `{entry.name}` {subject.when(entry)}."
         yield Fact("name", text, table.url(last.releases[-1], last.path))
         name = entry.name
         for move in moved.successors if moved.your_release not in ("has it", "too old") else ():
@@ -78,9 +73,3 @@ def _name_facts(subject: Subject, moved: Moved) -> Iterator[Fact]:
                 text = f"In {short(move.release)}, {change} `{move.to}`."
                 yield Fact("name", text, table.url(move.release, span.path))
             name = move.to
-
-
-def _is_not_exported(name: str) -> bool:
-    """Whether the newest release, when it was run, had the name's module but not the name."""
-    newest = interface_of(releases()[-1])
-    return bool(newest.resolve(name.rpartition(".")[0])) and not newest.resolve(name)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from matcher.source.facts.wording import Fact, Subject, during, short
+from matcher.source.facts.wording import Fact, Subject
 from matcher.source.names.table import NameRecord
 
 _NO_HEADER = re.compile(
@@ -22,17 +22,12 @@ def linking_facts(subject: Subject) -> Iterator[Fact]:
     if _NO_HEADER.search(message) and (found := _HEADER.search(message)):
         for entry in table.look_up(found[0], "header"):
             yield _dated(subject, entry, f"TVM has the header `{entry.name}`")
-            if entry.move and not entry.span_in(subject.users):
-                release, to = entry.move.release, entry.move.to
-                text = f"In {short(release)}, `{entry.name}` probably became `{to}`."
-                yield Fact("linking", text, table.url(release, f"include/{to}"))
+            yield from subject.renaming(entry, "linking")
     elif found := _NO_FUNCTION.search(message):
         for entry in table.look_up(found[1], "c function"):
             yield _dated(subject, entry, f"TVM's C API declares `{entry.name}`")
 
 
 def _dated(subject: Subject, entry: NameRecord, start: str) -> Fact:
-    table = subject.table
-    yours = f"; you have {subject.yours}" if subject.lacks(entry.releases, table.with_cpp) else ""
-    text = f"{start} {during(entry.releases, table, table.with_cpp)}{yours}."
-    return Fact("linking", text, table.proof(entry.spans[0]))
+    text = f"{start} {subject.when(entry, subject.table.with_cpp)}."
+    return Fact("linking", text, subject.table.proof(entry.spans[0]))

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from matcher.logs.types import LoggedError
 from matcher.source.facts.advice import for_member
 from matcher.source.facts.nearest import nearest, respelt
-from matcher.source.facts.places import Place
-from matcher.source.facts.wording import Fact, Subject, listed, short
-from matcher.source.interface.interface import Interface
+from matcher.source.facts.places import Place, askers_place
+from matcher.source.facts.wording import Fact, Subject, listed_names, short
+from matcher.source.interface.interface import Interface, releases
 from matcher.source.names.missing import Moved, missing_name
+from matcher.source.names.succession import leaf
 
 _OBJECT = r"(?:'(?P<owner>[\w.]{1,99})' object|<class '(?P<home>tvm[\w.]{1,99})'>)"
 _ATTRIBUTE = re.compile(rf"{_OBJECT} has no attribute '?(?P<member>[A-Za-z]\w{{0,99}})")
@@ -26,6 +28,9 @@ _MOST_LISTED = 12
 
 
 def member_facts(subject: Subject, place: Place, moved: Moved | None) -> Iterator[Fact]:
+    if fact := mistaken_module_member(subject.error):
+        yield fact
+        return
     is_tvms_own = any(step.frame.function != "__getattr__" for step in place.steps)
     if not subject.has_interface or (is_tvms_own and place.code):
         return
@@ -36,6 +41,29 @@ def member_facts(subject: Subject, place: Place, moved: Moved | None) -> Iterato
             yield from _of_module(subject, dotted, place, is_dated=bool(moved and moved.releases))
     elif not is_tvms_own and (subject.version or "tvm" in subject.error.context.lower()):
         yield from _of_object(subject, place)
+
+
+def mistaken_module_member(error: LoggedError) -> Fact | None:
+    """A runtime module takes an attribute that it lacks for the name of a compiled function.
+
+    To look for it, the module loads its code. That can fail in any way, as it does for another
+    CPU, and the error then says nothing about the real mistake: a renamed or misspelt method.
+    """
+    frames = ((frame.file.replace("\\", "/"), frame.function) for frame in error.frames)
+    is_lookup = any(file.endswith("tvm_ffi/module.py") and f == "__getattr__" for file, f in frames)
+    if not is_lookup or error.type == "AttributeError" or (place := askers_place(error)).steps:
+        return None
+    subject = Subject(error, releases()[-1])
+    home = subject.interface.resolve("runtime.Module")
+    for member in re.findall(r"\.([a-z]\w{0,99})", place.code):
+        advice = for_member(subject, home, member) or _close(subject.interface, home, member)
+        if advice and member not in subject.interface.members(home):
+            text = (
+                f"A runtime module has no `{member}`. TVM took it for the name of a compiled "
+                f"function, and failed while it looked for that. {advice}"
+            )
+            return Fact("member", text, subject.source_url(subject.interface.path(home)))
+    return None
 
 
 def _of_module(subject: Subject, dotted: str, place: Place, is_dated: bool) -> Iterator[Fact]:
@@ -53,8 +81,9 @@ def _of_module(subject: Subject, dotted: str, place: Place, is_dated: bool) -> I
     written = re.search(rf"(?<![\w.])([\w.]{{1,99}})\.{member}\b", place.code)
     prefix = written[1] if written else module
     below = _below(interface, home, prefix)
-    exact = [name for name in below if name.endswith(f".{member}")]
-    found = exact or _shown(below, respelt(member, _leaves(below)) if home != "tvm" else [])
+    leaves = dict.fromkeys(map(leaf, below))
+    meant = [member] if member in leaves or home == "tvm" else respelt(member, leaves)
+    found = [name for name in below if leaf(name) in meant]
     start = f"In {short(interface.release)}, `{module}` has no `{member}`."
     if advice := for_member(subject, home, member):
         text = advice
@@ -63,9 +92,9 @@ def _of_module(subject: Subject, dotted: str, place: Place, is_dated: bool) -> I
     elif found:
         text = f"Write {_either(found, below)}."
     elif elsewhere := _elsewhere(interface, home, member):
-        text = f"TVM has that name as {listed([f'`{name}`' for name in elsewhere])}."
+        text = f"TVM has that name as {listed_names(elsewhere)}."
     elif close := nearest(member, [name for name, to in members.items() if to]):
-        text = f"The nearest name is {listed([f'`{prefix}.{name}`' for name in close], 'or')}."
+        text = f"The nearest name is {listed_names([f'{prefix}.{name}' for name in close], 'or')}."
     else:
         return
     yield Fact("member", f"{start} {text}", subject.source_url(interface.path(home)))
@@ -93,19 +122,11 @@ def _below(interface: Interface, module: str, prefix: str) -> dict[str, str]:
     return names
 
 
-def _leaves(names: dict[str, str]) -> list[str]:
-    return list(dict.fromkeys(name.rpartition(".")[2] for name in names))
-
-
-def _shown(names: dict[str, str], leaves: list[str]) -> list[str]:
-    return [name for name in names if name.rpartition(".")[2] in leaves]
-
-
 def _either(found: list[str], homes: dict[str, str]) -> str:
     """The shortest names, one for each thing."""
     nearest_names = [name for name in found if name.count(".") == found[0].count(".")]
     by_home = {homes[name]: name for name in reversed(nearest_names)}
-    return listed([f"`{name}`" for name in sorted(by_home.values())[:_MOST_SHOWN]], "or")
+    return listed_names(sorted(by_home.values())[:_MOST_SHOWN], "or")
 
 
 def _elsewhere(interface: Interface, module: str, member: str) -> list[str]:
@@ -137,8 +158,10 @@ def _of_object(subject: Subject, place: Place) -> Iterator[Fact]:
     advised = [(home, text) for home in owners if (text := for_member(subject, home, member))]
     close = [(home, text) for home in owners if (text := _close(interface, home, member))]
     if not advised and not close and len(owners) == 1 and not member.startswith("_"):
-        own = [f"`{each}`" for each in interface.own_members(owners[0])]
-        close = [(owners[0], f"It has {listed(own)}.")] if 1 < len(own) <= _MOST_LISTED else []
+        own = interface.own_members(owners[0])
+        close = (
+            [(owners[0], f"It has {listed_names(own)}.")] if 1 < len(own) <= _MOST_LISTED else []
+        )
     for home, text in (advised or close)[:1]:
         start = f"In {short(interface.release)}, `{interface.public(home)}` {lack}."
         yield Fact("member", f"{start} {text}", subject.source_url(interface.path(home)))
@@ -165,5 +188,5 @@ def _close(interface: Interface, home: str, member: str) -> str:
         for name in [member] if member in operators else respelt(member, operators):
             return f"Use the function `nn.op.{name}`."
     names = [name for name in interface.members(home) if not name.startswith("_")]
-    close = listed([f"`{name}`" for name in nearest(member, names)], "or")
+    close = listed_names(nearest(member, names), "or")
     return close and f"The nearest name is {close}."

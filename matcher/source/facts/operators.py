@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from matcher.source.extract.operators import FORMATS, MENTIONED, importer_of
-from matcher.source.facts.wording import Fact, Subject, during, listed, short
+from matcher.source.facts.wording import Fact, Subject, listed, short
 from matcher.source.names.table import NameRecord
 
 _MOST_OPERATORS = 30
@@ -82,7 +82,7 @@ def _importers(
     return own, [entry for entry in entries if entry not in own]
 
 
-def title(importer: str) -> str:
+def _title(importer: str) -> str:
     """``relay/onnx`` is "Relay's ONNX importer"."""
     family, _, name = importer.partition("/")
     return f"{_FAMILIES[family]}'s {FORMATS[name]} importer"
@@ -91,13 +91,11 @@ def title(importer: str) -> str:
 def _has(subject: Subject, entry: NameRecord) -> Iterator[Fact]:
     if any(span.detail == MENTIONED for span in entry.spans):
         return  # Some release handles it outside its table, so its releases are not known.
-    table = subject.table
-    text = f"{title(entry.importer)} has `{entry.name}` {during(entry.releases, table)}"
-    if subject.lacks(entry.releases, table.releases):
-        text += f"; you have {subject.yours}"
-    elif "dev" in (subject.version or "") and not set(subject.users) <= set(entry.releases):
+    text = f"{_title(entry.importer)} has `{entry.name}` {subject.when(entry)}"
+    having = [each in entry.releases for each in subject.users]
+    if "dev" in (subject.version or "") and any(having) and not all(having):
         text += f"; you have {subject.yours}, which may lack it"
-    yield Fact("operator", f"{text}.", table.proof(entry.spans[0]))
+    yield Fact("operator", f"{text}.", subject.table.proof(entry.spans[0]))
 
 
 def _never(subject: Subject, name: str, importers: Sequence[NameRecord]) -> Fact:
@@ -105,7 +103,7 @@ def _never(subject: Subject, name: str, importers: Sequence[NameRecord]) -> Fact
     newest = max(importers, key=lambda entry: table.releases.index(entry.releases[-1]))
     text = (
         f"No release up to {short(table.releases[-1])} has a converter for `{name}` in "
-        f"{listed([title(entry.name) for entry in importers], 'or')}."
+        f"{listed([_title(entry.name) for entry in importers], 'or')}."
     )
     if any(entry.name == "relax/export" for entry in importers):
         text += " From 0.23 on it may need none, as `from_exported_program` decomposes operators."

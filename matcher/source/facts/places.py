@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from matcher.logs.types import SEEN, Frame, LoggedError
 from matcher.source.backtraces import is_ffi, package_path
 
-_LIBRARY = re.compile(r"-packages[/\\]|[/\\][Ll]ib[/\\](?:python\d|\w+\.py$)|^<(?!stdin|ipython)")
+_LIBRARY = re.compile(
+    r"(?:-packages|tvm_ffi)[/\\]|[/\\][Ll]ib[/\\](?:python\d|\w+\.py$)|^<(?!stdin|ipython)"
+)
 _EVALUATED = "<ast>"
 """The file of an expression that the TVMScript parser evaluates."""
 _DIAGNOSTIC = re.compile(r"(?m)^ *--> (.{1,500}):(\d{1,9}):\d+$")

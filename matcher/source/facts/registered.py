@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from matcher.source.extract.records import module_name
-from matcher.source.facts.wording import Fact, Subject, during, short
-from matcher.source.names.table import NameRecord, Table
+from matcher.source.facts.wording import Fact, Subject, short
+from matcher.source.names.table import NameRecord
 
 _NAME = r"""['"`‘’“”{]?(\w(?:[\w.]*\w)?)"""
 _LOADERS = ("module.loadbinary_", "runtime.module.loadbinary_", "ffi.Module.load_from_bytes.")
@@ -90,23 +90,20 @@ def _likeliest(subject: Subject, entries: list[NameRecord]) -> NameRecord | None
 def _facts(subject: Subject, entry: NameRecord, by_model: bool) -> Iterator[Fact]:
     table, name = subject.table, entry.name
     lacks = subject.lacks(entry.releases, table.with_cpp)
-    yours = f"; you have {subject.yours}" if lacks else ""
-    proof = table.proof(entry.spans[0])
-    when = during(entry.releases, table, table.with_cpp)
+    proof, when = table.proof(entry.spans[0]), subject.when(entry, table.with_cpp)
     if entry.kind == "type":
-        yield Fact("type", f"TVM has the type key `{name}` {when}{yours}.", proof)
+        yield Fact("type", f"TVM has the type key `{name}` {when}.", proof)
     else:
-        yield Fact("function", f"TVM registers the global function `{name}` {when}{yours}.", proof)
-    span = entry.span_in(subject.users)
-    if span is None:
-        yield from _new_name(table, entry)
+        yield Fact("function", f"TVM registers the global function `{name}` {when}.", proof)
+    yield from subject.renaming(entry, "name")
     dropped = table.with_cpp[-1] not in entry.releases
-    span = span or entry.spans[-1]
-    release = next((each for each in subject.users if each in span.releases), span.releases[-1])
+    span = entry.span_in(subject.users) or entry.spans[-1]
+    release = subject.release_among(span.releases)
     if span.detail and not lacks:
+        options = re.sub(r"USE_\w+", r"`\g<0>`", span.detail)
         text = (
             f"In {short(release)}, `{name}` is in `{span.path}`, which is compiled only when "
-            f"CMake is given {_options(span.detail)}."
+            f"CMake is given {options}."
         )
         yield Fact("option", text, table.url(release, span.path))
     elif span.path.endswith(".py") and entry.kind == "function" and not lacks:
@@ -120,16 +117,3 @@ def _facts(subject: Subject, entry: NameRecord, by_model: bool) -> Iterator[Fact
             "one release and run by another. Build and run it with the same one."
         )
         yield Fact("mismatch", text, proof)
-
-
-def _options(needs: str) -> str:
-    return re.sub(r"USE_\w+", r"`\g<0>`", needs)
-
-
-def _new_name(table: Table, entry: NameRecord) -> Iterator[Fact]:
-    if move := entry.move:
-        (successor,) = table.look_up(move.to, entry.kind)
-        verb = "became" if move.sure else "probably became"
-        text = f"In {short(move.release)}, `{entry.name}` {verb} `{move.to}`."
-        span = successor.span_in([move.release]) or successor.spans[0]
-        yield Fact("name", text, table.proof(span))

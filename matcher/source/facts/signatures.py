@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -28,15 +28,16 @@ class _Version:
     def parameters(self) -> list[str]:
         return self.span.detail.split(", ") if self.span.detail else []
 
-    def names(self, keyword: str) -> bool:
-        return keyword in self.parameters or f"{keyword}=" in self.parameters
-
-    def takes(self, count: int) -> bool:
-        """Whether it takes so many arguments by position."""
+    def accepts(self, refusal: re.Match[str]) -> bool:
+        """Whether its parameters allow the call that Python refused."""
+        if keyword := refusal["keyword"]:
+            return keyword in self.parameters or f"{keyword}=" in self.parameters
+        if refusal["missing"]:
+            return refusal["missing"] not in self.parameters
         starred = [at for at, each in enumerate(self.parameters) if each.startswith("*")]
         if starred and re.match(r"\*\w", self.parameters[starred[0]]):
             return True
-        return count <= (starred[0] if starred else len(self.parameters))
+        return int(refusal["given"]) <= (starred[0] if starred else len(self.parameters))
 
 
 def signature_facts(subject: Subject, is_shown: bool = False) -> Iterator[Fact]:
@@ -47,48 +48,40 @@ def signature_facts(subject: Subject, is_shown: bool = False) -> Iterator[Fact]:
     found = REFUSAL.search(subject.error.message[:600])
     if found is None or (is_shown and not found["keyword"]):
         return
-    refuses: Callable[[_Version], bool]
-    differs: Callable[[_Version], bool]
     if keyword := found["keyword"]:
-        refuses = lambda v: not v.names(keyword) and "**" not in v.span.detail  # noqa: E731
-        differs = lambda v: v.names(keyword)  # noqa: E731
         then, never = f"takes `{keyword}`", f"has no parameter `{keyword}` in any release"
     elif missing := found["missing"]:
-        refuses = lambda v: missing in v.parameters  # noqa: E731
-        differs = lambda v: not refuses(v)  # noqa: E731
         then, never = f"does not require `{missing}`", f"requires `{missing}` in every release"
     else:
-        refuses = lambda v: not v.takes(int(found["given"]))  # noqa: E731
-        differs = lambda v: not refuses(v)  # noqa: E731
         then, never = "takes that many positional arguments", "never took that many by position"
     histories, named = _histories(subject, found["function"])
     facts = []
     for history in histories:
-        refusing = [version for version in history if refuses(version)]
+        accepting = [version for version in history if version.accepts(found)]
+        # With **kwargs, a function neither names a keyword nor refuses it.
+        refusing = [
+            v for v in history if v not in accepting and not (keyword and "**" in v.span.detail)
+        ]
         if subject.users:
             refusing = [v for v in refusing if not set(v.span.releases).isdisjoint(subject.users)]
-        other = [name for version in history if differs(version) for name in version.span.releases]
-        if refusing and other:
-            claim = (
-                f"{then} {during(other, subject.table)}{_change(history, refusing[-1], differs)}"
-            )
-            facts.append(_fact(subject, refusing[-1], claim))
+        if refusing and accepting:
+            when = during([name for version in accepting for name in version.span.releases])
+            change = _change(history[: history.index(refusing[-1]) + 1], accepting)
+            facts.append(_fact(subject, refusing[-1], f"{then} {when}{change}"))
         elif refusing and named and len(histories) == 1 and not is_shown:
             facts.append(_fact(subject, refusing[-1], never))
     if len(facts) <= _MOST_FUNCTIONS:
         yield from facts
 
 
-def _change(history: Sequence[_Version], now: _Version, differs: Callable[[_Version], bool]) -> str:
-    """Names the release that made the function refuse, if an earlier one did not."""
-    earlier = history[: history.index(now) + 1]
-    changes = [new for old, new in pairwise(earlier) if differs(old) and not differs(new)]
+def _change(history: Sequence[_Version], accepting: Sequence[_Version]) -> str:
+    """Names the last release that made the function refuse a call that it had accepted."""
+    changes = [new for old, new in pairwise(history) if old in accepting and new not in accepting]
     return f"; {short(changes[-1].span.releases[0])} changed that" if changes else ""
 
 
 def _fact(subject: Subject, now: _Version, claim: str) -> Fact:
-    releases = now.span.releases
-    release = next((each for each in subject.users if each in releases), releases[-1])
+    release = subject.release_among(now.span.releases)
     shown = [f"{p}…" if p.endswith("=") else p for p in now.parameters if p not in ("self", "cls")]
     name = now.name.removesuffix(".__init__")
     text = f"`{name}` {claim}. In {short(release)} it takes `({', '.join(shown)})`."

@@ -1,7 +1,7 @@
 """A fact, and the words in which facts speak of releases."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,7 +9,7 @@ from typing import Literal
 from matcher.logs.types import LoggedError
 from matcher.releases import meant_by, release_named, runs, series_of
 from matcher.source.interface.interface import Interface, interface_of, nearest_release, releases
-from matcher.source.names.table import Table
+from matcher.source.names.table import NameRecord, Table, bundled
 
 _LONGEST_QUOTE = 70
 FactKind = Literal[
@@ -36,7 +36,10 @@ class Subject:
 
     error: LoggedError
     version: str | None
-    table: Table
+
+    @property
+    def table(self) -> Table:
+        return bundled()
 
     @property
     def users(self) -> tuple[str, ...]:
@@ -72,21 +75,39 @@ class Subject:
         """Whether the user's release is certainly in ``known`` and not in ``having``."""
         return bool(self.users) and all(u in known and u not in having for u in self.users)
 
+    def release_among(self, having: Sequence[str]) -> str:
+        """The user's release if it is one of these, or else the newest of them."""
+        return next((each for each in self.users if each in having), having[-1])
+
+    def when(self, entry: NameRecord, known: Sequence[str] = ()) -> str:
+        """A name's releases as text, followed by the user's release if that lacks the name."""
+        lacks = self.lacks(entry.releases, known or self.table.releases)
+        return during(entry.releases, known) + (f"; you have {self.yours}" if lacks else "")
+
+    def renaming(self, entry: NameRecord, kind: FactKind) -> Iterator[Fact]:
+        """The new name of a header, a global function or a type key that the user lacks."""
+        if (move := entry.move) and not entry.span_in(self.users):
+            (successor,) = self.table.look_up(move.to, entry.kind)
+            verb = "became" if move.sure else "probably became"
+            text = f"In {short(move.release)}, `{entry.name}` {verb} `{move.to}`."
+            span = successor.span_in([move.release]) or successor.spans[0]
+            yield Fact(kind, text, self.table.proof(span))
+
 
 def short(release: str) -> str:
     """``0.25.0.post1`` is "0.25"."""
     return release_named(release_named(release).base_version).short
 
 
-def during(having: Collection[str], table: Table, known: Sequence[str] = ()) -> str:
+def during(having: Collection[str], known: Sequence[str] = ()) -> str:
     """Releases as text, such as "in 0.5 and from 0.9 to 0.19", or "from 0.16 on".
 
     ``known`` are the releases in which the name's absence would show; by default, all.
     """
     parts = []
-    for run in runs(having, table.releases):
+    for run in runs(having, bundled().releases):
         first, last = short(run[0]), short(run[-1])
-        if run[-1] == table.releases[-1]:
+        if run[-1] == bundled().releases[-1]:
             parts.append(f"from {first} on")
         elif known and run[-1] == known[-1]:
             parts.append(f"from {first} to at least {last}" if first != last else f"from {first}")
@@ -104,3 +125,8 @@ def quoted(code: str) -> str:
 def listed(parts: Sequence[str], conjunction: str = "and") -> str:
     """Such as "a, b and c"."""
     return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}" if parts[1:] else "".join(parts)
+
+
+def listed_names(names: Iterable[str], conjunction: str = "and") -> str:
+    """The same, with each name between backticks."""
+    return listed([f"`{name}`" for name in names], conjunction)

@@ -36,7 +36,7 @@ def is_python(name: str, releases: Collection[str]) -> bool:
     for length in range(len(parts), 0, -1):
         found = table.python(".".join(parts[:length]))
         if found and not series.isdisjoint(map(series_of, found.releases)):
-            return length == len(parts) or found.dynamic or not found.is_module
+            return length == len(parts) or found.is_dynamic or not found.is_module
         if found and length == 2:  # A whole package, such as tvm.relay, is never made at run time.
             return False
     return False

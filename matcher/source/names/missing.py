@@ -1,14 +1,13 @@
 """Explains an ``AttributeError`` or ``ImportError`` on one of TVM's names."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from matcher.logs.types import LoggedError
 from matcher.releases import in_words, meant_by, release_named
-from matcher.source.names.moves import Move, Name
-from matcher.source.names.table import Table
+from matcher.source.names.table import Move, NameRecord, Table
 
 _QUOTE = r"""['"`‘’“”]?"""
 _MODULE = r"(?P<module>(?:tvm|topi|nnvm|vta)(?:\.\w+)*)(?![\w-])"
@@ -24,6 +23,8 @@ _FORMS = tuple(
 _NAME_ALONE = re.compile(rf"cannot import name {_QUOTE}(\w+){_QUOTE}\s*$")
 _LONGEST_NAME = 200
 
+Standing = Literal["has it", "too old", "too new", "lacks it", ""]
+
 
 @dataclass(frozen=True)
 class Moved:
@@ -38,7 +39,7 @@ class Moved:
     """Each move in turn, as far as the user's release; none if no successor was found."""
     successor_dropped: str
     """The release that dropped the last successor in its turn, with nothing in its place."""
-    your_release: Literal["has it", "too old", "too new", "lacks it", ""]
+    your_release: Standing
     is_module: bool
     namesakes: tuple[str, ...]
     """For an unknown name, other modules' members that are called the same."""
@@ -67,12 +68,12 @@ def moved_name(error: LoggedError, version: str | None, table: Table) -> Moved |
     dotted = missing_name(error)
     if dotted is None:
         return None
-    names, indexed = table.names_around(dotted), table.releases
+    indexed = table.releases
     users = meant_by(version, indexed)
     module, _, leaf = dotted.rpartition(".")
-    name, parent = names.get(dotted), names.get(module)
-    alike = [each for each in names.values() if each.dotted.endswith(f".{leaf}")]
-    alike.sort(key=lambda each: (each.dotted.count("."), -len(each.releases), each.dotted))
+    name, parent = table.python(dotted), table.python(module)
+    alike = [] if name else table.ending_in(leaf, "python")
+    alike.sort(key=lambda each: (each.name.count("."), -len(each.releases), each.name))
     # A name can be renamed in the same release in which its module moves.
     renamed = (
         each
@@ -81,14 +82,14 @@ def moved_name(error: LoggedError, version: str | None, table: Table) -> Moved |
     )
     name = name or next(renamed, None)
     if name is None:
-        if parent is None or parent.dynamic:
+        if parent is None or parent.is_dynamic:
             return None  # The source cannot tell.
         usable = [each for each in alike if not users or users[0] in each.releases]
-        namesakes = tuple(each.dotted for each in usable[:3])
+        namesakes = tuple(each.name for each in usable[:3])
         return Moved(dotted, (), "", in_words(indexed, indexed), "", (), "", "", False, namesakes)
-    successors, dropped = _follow(name, names, indexed, users[0] if users else None)
+    successors, dropped = _follow(name, table, users[0] if users else None)
     return Moved(
-        name=name.dotted,
+        name=name.name,
         releases=name.releases,
         releases_in_words=in_words(name.releases, indexed),
         indexed_in_words=in_words(indexed, indexed),
@@ -101,26 +102,23 @@ def moved_name(error: LoggedError, version: str | None, table: Table) -> Moved |
     )
 
 
-def _follow(
-    name: Name, names: Mapping[str, Name], indexed: Sequence[str], until: str | None
-) -> tuple[tuple[Move, ...], str]:
+def _follow(name: NameRecord, table: Table, until: str | None) -> tuple[tuple[Move, ...], str]:
+    """A name's moves up to a release, and the release that removed its last successor."""
     moves: list[Move] = []
-    while name.move and name.move not in moves and name.move.to in names:
+    while name.move and name.move not in moves and (successor := table.python(name.move.to)):
         moves.append(name.move)
-        name = names[name.move.to]
+        name = successor
         if until in name.releases:
             return tuple(moves), ""
-    return tuple(moves), _dropped(name, indexed) if moves else ""
+    return tuple(moves), _dropped(name, table.releases) if moves else ""
 
 
-def _dropped(name: Name, indexed: Sequence[str]) -> str:
+def _dropped(name: NameRecord, indexed: Sequence[str]) -> str:
     later = indexed[indexed.index(name.releases[-1]) + 1 :]
     return later[0] if later else ""
 
 
-def _standing(
-    name: Name, users: Sequence[str]
-) -> Literal["has it", "too old", "too new", "lacks it", ""]:
+def _standing(name: NameRecord, users: Sequence[str]) -> Standing:
     having = [user in name.releases for user in users]
     if not users or any(having) != all(having):  # A development build, around the change.
         return ""

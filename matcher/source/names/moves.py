@@ -1,78 +1,46 @@
-"""Each Python name with the releases that have it, and where it went."""
+"""Where the Python names that a release removed went."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Mapping
 
-from matcher.source.extract.records import Tree, module_name
+from matcher.source.extract.exports import Exports
+from matcher.source.extract.records import module_name
 from matcher.source.names.namespaces import Namespaces, Target
-from matcher.source.names.succession import Basis, extends, leaf, parent, successors
+from matcher.source.names.succession import extends, leaf, parent, successors
+from matcher.source.names.table import Basis, Move
 
 _SHARE_OF_MEMBERS = 0.4
-_RETIRES = re.compile(r"(?i)deprecat|moved|renamed")
-_ABOUT_AN_ARGUMENT = re.compile(r"(?i)\b(?:parameter|argument|option|passing)")
-_ADVICE = re.compile(r"(?i:use|moved to|renamed to)\s+[`'\"]*(tvm(?:\.\w+)+)")
-
-
-@dataclass(frozen=True, slots=True)
-class Move:
-    release: str
-    """The first indexed release without the old name."""
-    to: str
-    basis: Basis
-
-    @property
-    def sure(self) -> bool:
-        """False if the move is a guess from resemblance, or is of a module that was split."""
-        return self.basis in ("same definition", "same name", "deprecation")
-
-
-@dataclass(frozen=True, slots=True)
-class Name:
-    dotted: str
-    releases: tuple[str, ...]
-    is_module: bool = False
-    dynamic: bool = False
-    """A module that has, in some release, members that the source does not spell out."""
-    move: Move | None = None
 
 
 class Moves:
-    """Takes releases oldest first, and gives every name with its history."""
+    """Takes releases oldest first, and finds the last move of each name that is gone."""
 
     def __init__(self) -> None:
-        self._releases: dict[str, list[str]] = defaultdict(list)
-        self._modules: set[str] = set()
-        self._dynamic: set[str] = set()
-        self._moves: dict[str, Move] = {}
+        self.last: dict[str, Move] = {}
+        self.dynamic: set[str] = set()
+        """The modules that have, in some release, members that the source does not spell out."""
         self._previous: dict[str, Target] = {}
         self._advice: dict[str, str] = {}
 
-    def add(self, release: str, tree: Tree) -> dict[str, Target]:
-        """Takes the next release, and returns its names."""
-        namespaces = Namespaces(tree)
+    def add(self, release: str, files: Mapping[str, Exports]) -> dict[str, Target]:
+        """Takes the next release's modules by path, and returns its names."""
+        namespaces = Namespaces(files)
         names = namespaces.names()
-        for dotted, target in names.items():
-            self._releases[dotted].append(release)
-            self._moves.pop(dotted, None)
-            if target.is_module:
-                self._modules.add(dotted)
-        self._dynamic |= namespaces.dynamic
-        step = _Step(self._previous, names, namespaces.gateways)
-        for dotted, (to, basis) in step.moves(self._advice).items():
-            self._moves[dotted] = Move(release, to, basis)
+        self.dynamic |= namespaces.dynamic
+        self.last = {dotted: move for dotted, move in self.last.items() if dotted not in names}
+        changes = _Changes(self._previous, names, namespaces.gateways)
+        for dotted, (to, basis) in changes.moves(self._advice).items():
+            self.last[dotted] = Move(release, to, basis)
         self._previous = names
-        self._advice = dict(_deprecations(tree))
+        self._advice = {
+            f"{module_name(path)}.{function}": advice
+            for path, exports in files.items()
+            for function, advice in exports.deprecations
+        }
         return names
 
-    def names(self) -> Iterator[Name]:
-        for dotted, releases in self._releases.items():
-            is_module, dynamic = dotted in self._modules, dotted in self._dynamic
-            yield Name(dotted, tuple(releases), is_module, dynamic, self._moves.get(dotted))
 
-
-class _Step:
+class _Changes:
     """The changes from one release to the next, in the names that users write."""
 
     def __init__(self, old: dict[str, Target], new: dict[str, Target], gateways: set[str]) -> None:
@@ -166,15 +134,3 @@ def _awkwardness(new: str, old: str) -> tuple[bool, bool, int, int, str]:
     parts = new.split(".")
     private = any(part.startswith("_") for part in parts[:-1])
     return private, parts[0] != "tvm", len(parts), -len(set(parts) & set(old.split("."))), new
-
-
-def _deprecations(tree: Tree) -> Iterator[tuple[str, str]]:
-    """The home of each function that warns on every call, and the name that it recommends."""
-    for path, file in tree.items():
-        module = module_name(path)
-        for statement in file.statements if module else ():
-            if statement.kind != "log" or statement.trigger or not statement.function:
-                continue
-            advice = _RETIRES.search(statement.text) and _ADVICE.search(statement.text)
-            if advice and not _ABOUT_AN_ARGUMENT.search(statement.text):
-                yield f"{module}.{statement.function.removesuffix('.__init__')}", advice[1]

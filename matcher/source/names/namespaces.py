@@ -1,8 +1,10 @@
 """The dotted names that one release offers, with its imports followed to their definitions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from matcher.source.extract.records import Exports, Import, Tree, module_name
+from matcher.source.extract.exports import Exports, Import
+from matcher.source.extract.records import module_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,15 +18,12 @@ class Target:
 
 
 class Namespaces:
-    def __init__(self, tree: Tree) -> None:
-        self._exports: dict[str, Exports] = {}
-        self._packages: set[str] = set()
-        for path, file in tree.items():
-            if name := module_name(path):
-                # A file that cannot be parsed may hold any name.
-                self._exports[name] = file.exports or Exports(dynamic=True)
-                if path.endswith("__init__.py"):
-                    self._packages.add(name)
+    def __init__(self, files: Mapping[str, Exports]) -> None:
+        """``files`` has the exports of each Python module, by its path."""
+        self._exports = {module_name(path): exports for path, exports in files.items()}
+        self._packages = {module_name(path) for path in files if path.endswith("__init__.py")}
+        for module in list(filter(self._fails_on_import, self._exports)):
+            del self._exports[module]
         self._children: dict[str, set[str]] = {}
         for name in list(self._exports):
             while "." in name:
@@ -58,6 +57,20 @@ class Namespaces:
                     if target.home in self.dynamic:
                         self.dynamic.add(dotted)
         return names
+
+    def _fails_on_import(self, module: str) -> bool:
+        """Whether a module is a leftover, which imports a name that its sibling no longer has."""
+        if module in self._packages:
+            return False
+        for imported in self._exports[module].imports:
+            source = f"{module.rpartition('.')[0]}.{imported.module}"
+            sibling = self._exports.get(source)
+            if imported.level == 1 and sibling and source not in self._packages:
+                names = {each.name for each in sibling.definitions}
+                names |= {each.alias for each in sibling.imports}
+                if not (sibling.dynamic or "*" in names or imported.name in (*names, "*")):
+                    return True
+        return False
 
     def _bindings(self, module: str) -> dict[str, Target]:
         if module in self._bound:
@@ -100,10 +113,23 @@ class Namespaces:
             return {imported.alias: offered.get(imported.name, fallback)}
         if source in self.dynamic:
             self.dynamic.add(module)
-        if (public := self._exports[source].public) is not None:
+        if (public := self._public(source)) is not None:
             return {name: offered.get(name, Target(f"{source}.{name}")) for name in public}
         # Importing from a submodule also binds that submodule in its package.
         loaded = {i.module.partition(".")[0] for i in self._exports[source].imports if i.level == 1}
         children = loaded & self._children.get(source, set())
         modules = {name: Target(f"{source}.{name}", is_module=True) for name in sorted(children)}
         return {name: target for name, target in (modules | offered).items() if name[0] != "_"}
+
+    def _public(self, module: str) -> list[str] | None:
+        """A module's ``__all__``, with the lists that it takes from others; None if not known."""
+        listed = self._exports.get(module, Exports()).public
+        if listed is None:
+            return None
+        names = [name for name in listed if "." not in name]
+        for expression in (name.removesuffix(".__all__") for name in listed if "." in name):
+            other = self._resolve(expression, self._bindings(module))
+            if other is None or (theirs := self._public(other.home)) is None:
+                return None
+            names += theirs
+        return names

@@ -10,13 +10,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal
 
 from matcher.source.names.namespaces import Target
-
-Basis = Literal[
-    "same definition", "same name", "deprecation", "similar definition", "similar name", "members"
-]
+from matcher.source.names.table import Basis
 
 _ALIKE_WITH_SAME_NAME = 0.3
 _ALIKE_WITH_LONGER_NAME = 0.2

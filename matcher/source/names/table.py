@@ -6,18 +6,36 @@ a line for each entry, in order of name. A line is only parsed when its name is 
 
 import json
 import lzma
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from typing import Literal
 
 from matcher.source.checkouts import Checkout
 from matcher.source.extract.records import NameKind
-from matcher.source.names.moves import Move, Name
 
 BUNDLED = Path(__file__).with_name("table.tsv.xz")
 MODULE, DYNAMIC_MODULE = "module", "dynamic module"
+
+Basis = Literal[
+    "same definition", "same name", "deprecation", "similar definition", "similar name", "members"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    release: str
+    """The first indexed release without the old name."""
+    to: str
+    basis: Basis
+
+    @property
+    def sure(self) -> bool:
+        """False if the move is a guess from resemblance, or is of a module that was split."""
+        return self.basis in ("same definition", "same name", "deprecation")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +64,15 @@ class NameRecord:
     def releases(self) -> tuple[str, ...]:
         return tuple(release for span in self.spans for release in span.releases)
 
+    @property
+    def is_module(self) -> bool:
+        return any(span.detail in (MODULE, DYNAMIC_MODULE) for span in self.spans)
+
+    @property
+    def is_dynamic(self) -> bool:
+        """Whether it is a module with members that the source does not spell out."""
+        return any(span.detail == DYNAMIC_MODULE for span in self.spans)
+
     def span_in(self, releases: Sequence[str]) -> Span | None:
         """The span of the first of these releases that has the name."""
         return next((s for name in releases for s in self.spans if name in s.releases), None)
@@ -59,10 +86,7 @@ class Table:
         """Oldest first."""
         self.with_cpp = tuple(name for name, each in self._checkouts.items() if each.commit)
         """The releases whose C++ was read in full. The others were read from a wheel."""
-        self._lines: dict[str, str] = {}
-        for line in lines:
-            name, _, rest = line.partition("\t")
-            self._lines[name] = rest
+        self._lines = dict(line.split("\t", 1) for line in lines)
         self._parsed = lru_cache(maxsize=4096)(self._parse)
 
     def look_up(self, name: str, kind: NameKind | None = None) -> tuple[NameRecord, ...]:
@@ -76,35 +100,12 @@ class Table:
         fitting = (name for name in names if f".{name}".endswith(f".{tail}"))
         return [entry for name in fitting for entry in self.look_up(name, kind)]
 
-    def python(self, dotted: str) -> Name | None:
-        """A Python name, with its releases and its successor."""
-        return next(map(_as_name, self.look_up(dotted, "python")), None)
+    def python(self, dotted: str) -> NameRecord | None:
+        return next(iter(self.look_up(dotted, "python")), None)
 
-    def moved(self) -> Iterator[Name]:
-        """Every Python name that is gone and has a successor."""
-        for name in self._lines:
-            yield from (_as_name(e) for e in self._parse(name) if e.kind == "python" and e.move)
-
-    def near_top(self) -> Iterator[Name]:
-        """The public Python names in ``tvm`` itself, and in the modules directly under it."""
-        names = (n for n in self._lines if n.count(".") <= 2 and n[:4] == "tvm." and "._" not in n)
-        return filter(None, map(self.python, names))
-
-    def names_around(self, dotted: str) -> dict[str, Name]:
-        """A Python name, its parent and its successors.
-
-        For an unknown name, also the names with the same last part.
-        """
-        parent, _, leaf = dotted.rpartition(".")
-        pending = [dotted, parent]
-        if self.python(dotted) is None:
-            pending += self._by_leaf.get(leaf, ())
-        found = {}
-        while pending:
-            if (name := self.python(pending.pop())) and name.dotted not in found:
-                found[name.dotted] = name
-                pending += [name.move.to] if name.move else []
-        return found
+    def matching(self, pattern: str) -> Iterator[NameRecord]:
+        """The Python names that a regular expression matches in full."""
+        return filter(None, map(self.python, filter(re.compile(pattern).fullmatch, self._lines)))
 
     def url(self, release: str, path: str, line: int = 0) -> str:
         """The web address of a file in a release."""
@@ -134,22 +135,10 @@ class Table:
         )
 
 
-def _as_name(entry: NameRecord) -> Name:
-    details = {span.detail for span in entry.spans}
-    is_module = not details.isdisjoint([MODULE, DYNAMIC_MODULE])
-    return Name(entry.name, entry.releases, is_module, DYNAMIC_MODULE in details, entry.move)
-
-
 @cache
 def bundled() -> Table:
     """The table that ships with the package."""
-    return Table(bundled_bytes())
-
-
-@cache
-def bundled_bytes() -> bytes:
-    """The table's raw bytes, for a process that will soon be unable to open files."""
-    return BUNDLED.read_bytes()
+    return Table(BUNDLED.read_bytes())
 
 
 def pack(checkouts: Sequence[Checkout], entries: Iterable[NameRecord]) -> bytes:

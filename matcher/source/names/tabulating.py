@@ -1,27 +1,25 @@
 """Makes the table of names from a clone's tags, and from installed releases that are newer."""
 
 import re
-import subprocess
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from posixpath import basename
 
-from matcher.source.checkouts import OFFICIAL, Checkout, in_ffi
+from matcher.source.checkouts import Checkout, in_ffi
 from matcher.source.extract import cmake, registrations
-from matcher.source.extract.exports import exports_of, signatures_of
-from matcher.source.extract.files import is_cmake, is_source
+from matcher.source.extract.exports import Exports, exports_of, signatures_of
+from matcher.source.extract.files import is_cmake
 from matcher.source.extract.operators import importer_of, operators_of
-from matcher.source.extract.python import statements_of, syntax_tree
-from matcher.source.extract.records import Declared, NameKind, ParsedFile, is_python, module_name
+from matcher.source.extract.python import syntax_tree
+from matcher.source.extract.records import Declared, NameKind, is_python, module_name
 from matcher.source.installed import Installed
-from matcher.source.names.moves import Move, Moves
-from matcher.source.names.succession import Basis, leaf, parent
-from matcher.source.names.table import DYNAMIC_MODULE, MODULE, NameRecord, Span, pack
+from matcher.source.names.moves import Moves
+from matcher.source.names.succession import leaf, parent
+from matcher.source.names.table import DYNAMIC_MODULE, MODULE, Basis, Move, NameRecord, Span, pack
 from matcher.source.repository import Repository
+from matcher.source.trees import read_releases
 
-_LIST_FUNCTIONS = "import tvm, tvm_ffi; print(*tvm_ffi.registry.list_global_func_names())"
 _OF_FFI = re.compile(r"ffi\.(?!Module\.(?:load_from|create)\w*\.)")
 _TELLING_LENGTH = 9
 _MOVED_TOGETHER = 3
@@ -31,11 +29,11 @@ _Key = tuple[NameKind, str, str]
 
 
 @dataclass(frozen=True)
-class Scanned:
+class _Scanned:
     """What the table takes from one file."""
 
     declared: tuple[Declared, ...] = ()
-    python: ParsedFile | None = None
+    exports: Exports | None = None
     cpp: registrations.Registrations | None = None
     rules: tuple[cmake.Rule, ...] = ()
 
@@ -48,16 +46,33 @@ class _Seen:
     body: str = ""
 
 
-def scan(path: str, source: bytes) -> Scanned:
+def tabulate(
+    tvm: Repository, packages: Iterable[Installed], registered: Callable[[Checkout], Iterable[str]]
+) -> bytes:
+    """The table's file. ``registered`` lists the global functions of an installed release."""
+    table = _Tabulator()
+    for release, files in read_releases(_scan, tvm, packages):
+        if release.release.is_devrelease:
+            continue
+        if release.commit:
+            table.add(release, files)
+        else:
+            python = {path: file for path, file in files.items() if path.startswith("python/")}
+            table.add(release, python, registered(release))
+    return table.packed()
+
+
+def _scan(path: str, source: bytes) -> _Scanned:
     """Reads a Python, C++ or CMake file."""
     if is_cmake(path):
-        return Scanned(rules=tuple(cmake.rules_of(source.decode(errors="replace"))))
+        return _Scanned(rules=tuple(cmake.rules_of(source.decode(errors="replace"))))
     if not is_python(path):
         cpp = registrations.read_cpp(path, source.decode(errors="replace"))
-        return Scanned(cpp.declared, cpp=cpp)
-    name = module_name(path)
-    if name is None or (module := syntax_tree(source)) is None:
-        return Scanned(python=ParsedFile(readable=False))
+        return _Scanned(cpp.declared, cpp=cpp)
+    if not (name := module_name(path)):
+        return _Scanned()
+    if (module := syntax_tree(source)) is None:
+        return _Scanned(exports=Exports(dynamic=True))  # It may hold any name.
     declared = [
         Declared("signature", f"{name}.{function}", line, parameters)
         for function, line, parameters in signatures_of(module)
@@ -66,39 +81,11 @@ def scan(path: str, source: bytes) -> Scanned:
         declared += registrations.read_python(module, name)
     if importer := importer_of(path):
         declared += operators_of(module, importer)
-    warns = re.search(rb"(?i)deprecat|moved to|renamed to", source)
-    statements = statements_of(module, source) if warns else ()
-    return Scanned(tuple(declared), ParsedFile(statements, exports_of(module)))
-
-
-def tagged(repository: Repository) -> Iterator[tuple[Checkout, dict[str, Scanned]]]:
-    """Each release of a clone with its files, oldest first. An unchanged file is read once."""
-    held: dict[tuple[str, str], Scanned] = {}
-    for checkout in repository.releases(OFFICIAL):
-        if checkout.release.is_devrelease:
-            continue
-        files = repository.files(checkout, lambda path: is_source(path) or is_cmake(path))
-        held = {key: held[key] for key in files.items() if key in held}
-        unread = [key for key in files.items() if key not in held]
-        for key, source in zip(unread, repository.read(blob for _, blob in unread), strict=True):
-            held[key] = scan(key[0], source or b"")
-        yield checkout, {path: held[path, blob] for path, blob in files.items()}
-
-
-def scan_installed(package: Installed) -> dict[str, Scanned]:
-    """The Python files of an installed release."""
-    paths = (path for path in package.files if path.startswith("python/"))
-    return {path: scan(path, package.on_disk[package.files[path]].read_bytes()) for path in paths}
-
-
-def registered_in(python: Path) -> list[str]:
-    """The global functions that the TVM of an interpreter has once it is imported."""
-    command = [str(python), "-I", "-c", _LIST_FUNCTIONS]
-    return subprocess.check_output(command, env={"TOPHUB_LOCATION": "NONE"}, text=True).split()
+    return _Scanned(tuple(declared), exports_of(module, source))
 
 
 @dataclass
-class Tabulator:
+class _Tabulator:
     """Takes releases oldest first, and gives the table's file."""
 
     checkouts: list[Checkout] = field(default_factory=list)
@@ -109,14 +96,14 @@ class Tabulator:
     _moves: Moves = field(default_factory=Moves)
 
     def add(
-        self, checkout: Checkout, files: Mapping[str, Scanned], running: Iterable[str] = ()
+        self, checkout: Checkout, files: Mapping[str, _Scanned], registered: Iterable[str] = ()
     ) -> None:
         """Add a release.
 
-        ``running`` are the global functions of a wheel, which lacks most of the C++.
+        ``registered`` are the global functions of a wheel, which lacks most of the C++.
         """
         seen = _declared(files) | self._python_names(checkout.name, files)
-        for name in running:
+        for name in registered:
             key: _Key = ("function", name, "")
             if key in self._previous:
                 seen.setdefault(key, self._previous[key])
@@ -139,7 +126,6 @@ class Tabulator:
         self.checkouts.append(checkout)
 
     def packed(self) -> bytes:
-        names = {name.dotted: name for name in self._moves.names()}
         families = tuple(name[:-1] for _, name, _ in self._spans if name.endswith("*"))
         # Leave out a name if its absence from a release proves nothing. tvm-ffi has its own
         # repository, so the clone cannot date its names.
@@ -156,26 +142,30 @@ class Tabulator:
         for (kind, name, importer), spans in self._spans.items():
             if (kind, name, importer) in undated:
                 continue
-            move = names[name].move if kind == "python" else self._renamed.get((kind, name, ""))
+            move = (
+                self._moves.last.get(name)
+                if kind == "python"
+                else self._renamed.get((kind, name, ""))
+            )
             if move and (kind, move.to, "") in undated:
                 move = None
-            if kind == "python" and names[name].dynamic:
+            if kind == "python" and name in self._moves.dynamic:
                 spans = [replace(s, detail=s.detail and DYNAMIC_MODULE) for s in spans]
             entries.append(NameRecord(name, kind, tuple(spans), importer, move))
         return pack(self.checkouts, entries)
 
-    def _python_names(self, release: str, files: Mapping[str, Scanned]) -> dict[_Key, _Seen]:
-        tree = {path: file.python for path, file in files.items() if file.python}
-        paths = {module_name(path): path for path in tree}
+    def _python_names(self, release: str, files: Mapping[str, _Scanned]) -> dict[_Key, _Seen]:
+        modules = {path: file.exports for path, file in files.items() if file.exports}
+        paths = {module_name(path): path for path in modules}
         seen: dict[_Key, _Seen] = {}
-        for dotted, target in self._moves.add(release, tree).items():
-            home = target.home if target.is_module else target.home.rpartition(".")[0]
-            path = paths.get(home) or paths.get(dotted.rpartition(".")[0], "")
+        for dotted, target in self._moves.add(release, modules).items():
+            home = target.home if target.is_module else parent(target.home)
+            path = paths.get(home) or paths.get(parent(dotted), "")
             seen["python", dotted, ""] = _Seen(path, detail=MODULE * target.is_module)
         return seen
 
 
-def _declared(files: Mapping[str, Scanned]) -> dict[_Key, _Seen]:
+def _declared(files: Mapping[str, _Scanned]) -> dict[_Key, _Seen]:
     """One release's names, other than Python's, each at its first place."""
     macros = {n: m for file in files.values() if file.cpp for n, m in file.cpp.macros.items()}
     rules = [rule for file in files.values() for rule in file.rules]

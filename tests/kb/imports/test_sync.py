@@ -235,7 +235,7 @@ def test_a_comment_names_the_fix_only_if_it_was_merged_and_nobody_objects(servic
 
 def test_a_fix_gets_its_release_when_one_holds_it(service, settings, tmp_path):
     tracker, api = Tracker(service), Tracker.API.removesuffix("/issues")
-    settings.TVM_REPOSITORY, settings.DATA_DIR = tracker.url, tmp_path
+    settings.TVM_REPOSITORY, settings.TVM_CLONE_DIR = tracker.url, tmp_path / "clone"
     tracker.add(1, state="closed", timeline=merged(tracker, 90, at=499))
     service.routes[f"{api}/pulls/90"] = {"merge_commit_sha": "abc", "merged_at": stamp(499)}
     releases = service.routes[f"{api}/releases"] = []

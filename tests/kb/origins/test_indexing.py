@@ -49,7 +49,7 @@ def test_a_fork_is_linked_at_its_own_site_without_its_credentials(origins, repo)
 
 
 def test_with_no_path_it_clones_and_later_fetches(origins, repo, settings, tmp_path):
-    settings.DATA_DIR, settings.TVM_REPOSITORY = tmp_path / "data", repo.path.as_uri()
+    settings.TVM_CLONE_DIR, settings.TVM_REPOSITORY = tmp_path / "clone", repo.path.as_uri()
     origins("index")
     assert lookup(GEAR)[0].releases[-1] == "0.4.0"
     repo.commit("Add our backend", NEW, "v0.5.0")

@@ -222,3 +222,15 @@ def test_the_newest_of_a_functions_notes_stands_for_all_unless_the_release_is_kn
     }
     assert explained_with(tmp_path, files, FUSE).text == "s_tir"
     assert explained_with(tmp_path, files, FUSE, "0.19").text == "tir"
+
+
+@pytest.mark.parametrize(
+    ("code", "has_note"),
+    [("lib.save('a.o')", False), ("print(lib.get_source('asm'))", False), ("lib.main(a)", True)],
+)
+def test_a_failed_search_for_a_renamed_method_is_not_put_on_the_machine(tmp_path, code, has_note):
+    last = "tvm.error.InternalError: Cannot run module, architecture mismatch"
+    log = python_frame("tvm_ffi/module.py", 166, "__getattr__", "self.get_function(name)", last)
+    log = log.replace("\n", f'\n  File "a.py", line 1, in <module>\n    {code}\n', 1)
+    found = explained_with(tmp_path, {"src/target/llvm/llvm_module.cc": note("Another CPU.")}, log)
+    assert (found is not None) == has_note

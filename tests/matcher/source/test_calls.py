@@ -75,6 +75,8 @@ NEW = [
     ("(f := tvm.compile(pf, 'llvm')).time_evaluator", ["ex.jit()"], "f.jit().time_evaluator('main', dev)"),
     ("f.imported_modules", ["ex.mod.imports"], "f.mod.inspect_source(), f.mod.imports"),
     ("(g := relax.VirtualMachine(relax.build(net, 'llvm'), dev)['forward'])(t, 3)", ["ShapeTuple([3])"], "g(t, tvm.runtime.ShapeTuple([3]))"),
+    ("(arm := tvm.tirx.build(pf, tvm.target.Target({'kind': 'llvm', 'mtriple': 'riscv64-linux-gnu'}))).save('a.ll')", ["no `save`", "`write_to_file`"], "arm.write_to_file('a.ll'), arm.inspect_source(), arm.imports, arm.kind, arm.is_compilation_exportable()"),
+    ("arm.export_libary('a.tar')", ["no `export_libary`", "`export_library`"], ""),
     ("pf.buffer_map", ["`params`"], "pf.params[0].shape, pf.params[0].dtype"),
 ]  # fmt: skip
 OLD = [
@@ -87,7 +89,7 @@ OLD = [
 def facts(log, version=None):
     error = read_log(log).errors[0]
     moved = moved_name(error, version, bundled())
-    return " ".join(f.text for f in facts_about(Subject(error, version, bundled()), (), moved))
+    return " ".join(f.text for f in facts_about(Subject(error, version), (), moved))
 
 
 @pytest.mark.parametrize(("name", "own"), [("relax-0.27", NEW), ("relay-0.19", OLD)])

@@ -6,12 +6,12 @@ from matcher.logs.parse import read_log
 from matcher.source.facts.frames import is_pythons_own
 from matcher.source.facts.gathering import facts_about
 from matcher.source.facts.wording import Subject
-from matcher.source.names.missing import moved_name
+from matcher.source.interface.interface import interface_of
 from matcher.source.names.table import bundled
 
 
 def facts(log, version=None):
-    found = facts_about(Subject(read_log(log).errors[0], version, bundled()))
+    found = facts_about(Subject(read_log(log).errors[0], version))
     assert all(fact.url.startswith("https://") and fact.text.endswith(".") for fact in found)
     return " ".join(fact.text for fact in found)
 
@@ -76,13 +76,23 @@ def test_a_missing_converter_is_no_proof_where_operators_are_decomposed():
     assert "decomposes" not in facts(f"{UNSUPPORTED} Bogus")
 
 
-def test_a_name_that_is_defined_but_not_exported_is_not_said_to_exist():
-    def said(name):
-        error = read_log(f"AttributeError: module 'tvm.tirx.script' has no attribute '{name}'")
-        subject = Subject(error.errors[0], None, bundled())
-        return [
-            fact.kind
-            for fact in facts_about(subject, moved=moved_name(subject.error, None, bundled()))
-        ]
+@pytest.mark.parametrize(
+    ("release", "module"),
+    [
+        ("0.19", "tvm.script.tir"),
+        ("0.19", "tvm.script.relax"),
+        ("0.27", "tvm.tirx.script"),
+        ("0.27", "tvm.relax.script"),
+        ("0.27", "tvm.ir"),
+    ],
+)
+def test_the_table_lists_only_what_the_running_release_exports(release, module):
+    names = bundled().matching(rf"{module}\.[^_.]\w*")
+    listed = [each.name for each in names if f"{release}.0" in each.releases]
+    assert len(listed) > 50
+    assert [name for name in listed if not exists(interface_of(release), name)] == []
 
-    assert "name" not in said("allocate") and "name" in said("serial")
+
+def exists(interface, name):
+    module, _, member = name.rpartition(".")
+    return member in interface.members(interface.resolve(module))

@@ -3,19 +3,15 @@ import pytest
 from matcher.logs.parse import read_log
 from matcher.source.names.missing import moved_name
 from matcher.source.names.table import Table
-from matcher.source.names.tabulating import Tabulator, tagged
+from matcher.source.names.tabulating import tabulate
 from matcher.source.repository import Repository
 from tests.kb.origins import invented
 
 
 @pytest.fixture(scope="module")
 def moved(tmp_path_factory):
-    tabulator = Tabulator()
-    for release in tagged(
-        Repository(invented.build(tmp_path_factory.mktemp("names") / "tvm").path)
-    ):
-        tabulator.add(*release)
-    table = Table(tabulator.packed())
+    repo = invented.build(tmp_path_factory.mktemp("names") / "tvm")
+    table = Table(tabulate(Repository(repo.path), [], lambda release: []))
     return lambda log, version=None: moved_name(read_log(log).errors[0], version, table)
 
 

@@ -44,4 +44,4 @@ def test_keeps_the_method_type_and_condition():
     ids=["old", "binary", "deep"],
 )
 def test_a_file_that_cannot_be_parsed_gives_nothing(source):
-    assert parse_python(source).exports is None
+    assert parse_python(source + b"\nraise E('it failed')").statements == ()

@@ -65,7 +65,7 @@ def test_each_name_that_is_written_for_a_public_old_one_exists(run_all):
         "tvm._ffi",
         "tvm.ffi",
     )
-    old = [name.dotted for name in bundled().moved() if name.dotted.rpartition(".")[0] in owners]
+    old = [each.name for each in bundled().matching(rf"({'|'.join(owners)})\.\w+") if each.move]
     new = {successor_of(name, (0, 27)).name for name in old} - set(old)
     new = sorted(name for name in new | FFI_NAMES if "._" not in name)
     check = f"""import pkgutil

@@ -1,3 +1,4 @@
+import os
 import subprocess
 from argparse import ArgumentParser
 from collections import Counter
@@ -12,18 +13,21 @@ from rich.progress import MofNCompleteColumn, Progress
 from kb.origins.contradictions import contradictions
 from kb.origins.indexing import index_clone, index_installed
 from matcher.casefiles.reading import CaseFileError, read_cases
-from matcher.releases import series_of
-from matcher.source.checkouts import OFFICIAL
+from matcher.releases import parse_release
+from matcher.source.checkouts import OFFICIAL, Checkout
 from matcher.source.installed import Installed, read_installed
 from matcher.source.interface import interface
 from matcher.source.messages.bundling import bundle
 from matcher.source.messages.index import BUNDLED as INDEX
 from matcher.source.messages.words import BUNDLED as WORDS
-from matcher.source.names import tabulating
-from matcher.source.names.table import BUNDLED
+from matcher.source.names.table import BUNDLED as TABLE
+from matcher.source.names.table import Table
+from matcher.source.names.tabulating import tabulate
 from matcher.source.repository import Repository, RepositoryError, website_of
 from runner.runtimes.store import Store
 from runner.sandbox.runtime import Runtime
+
+_LIST_FUNCTIONS = "import tvm, tvm_ffi; print(*tvm_ffi.registry.list_global_func_names())"
 
 
 class Command(BaseCommand):
@@ -42,65 +46,60 @@ class Command(BaseCommand):
         check.add_argument("cases", nargs="?", type=Path, help="case folders; by default, bundled")
         table = actions.add_parser("table", help="make the bundled table of names again")
         table.add_argument("path", type=Path, help="a clone of TVM with its tags")
-        table.add_argument("--output", type=Path, default=BUNDLED, help="default: in the package")
+        table.add_argument("--output", type=Path, default=TABLE, help="default: in the package")
         actions.add_parser("interface", help="record the installed runtimes' Python interfaces")
         again = actions.add_parser("bundle", help="make the bundled index of messages again")
         again.add_argument("path", type=Path, help="a clone of TVM with its tags")
         again.add_argument("ffi", type=Path, help="a clone of tvm-ffi")
+        again.add_argument("--output", type=Path, default=INDEX.parent, help="default: the package")
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            self._act(options)
-        except RepositoryError as error:
+            match options["action"]:
+                case "index":
+                    self._index(options)
+                case "check":
+                    self._check(options["cases"] or settings.BUNDLED_CASES)
+                case "table":
+                    self._table(Repository(options["path"]), options["output"])
+                case "interface":
+                    self._interfaces()
+                case "bundle":
+                    clones = Repository(options["path"]), Repository(options["ffi"])
+                    self._bundle(*clones, options["output"])
+        except (RepositoryError, CaseFileError, OSError) as error:
             raise CommandError(error) from None
 
-    def _act(self, options: dict[str, Any]) -> None:
-        if options["action"] == "bundle":
-            clones = Repository(options["path"]), Repository(options["ffi"])
-            for file, packed in zip((INDEX, WORDS), bundle(*clones, _runtimes()), strict=True):
-                self.stdout.write(f"Wrote {file.write_bytes(packed):,} bytes to {file}.")
-            return
-        if options["action"] == "interface":
-            for runtime in Store(settings.RUNTIMES_DIR).installed():
-                self.stdout.write(f"Wrote {_record_interface(runtime)}.")
-            return
-        if options["action"] == "table":
-            self._tabulate(Repository(options["path"]), options["output"])
-            return
-        if options["action"] == "check":
-            self._check(options["cases"] or settings.BUNDLED_CASES)
-            return
+    def _index(self, options: dict[str, Any]) -> None:
         console = Console(stderr=True, quiet=not options["verbosity"])
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=console) as progress:
-            if options["runtimes"]:
-                counts = _index_runtimes(progress)
-            else:
+            if not options["runtimes"]:
                 counts = _index_clone(options["path"], options["website"], progress)
+            elif packages := _packages():
+                counts = index_installed(packages, progress)
+            else:
+                raise CommandError("No runtime is installed. Run: tvmkb runtime add --defaults")
         self._report(counts)
 
-    def _tabulate(self, repository: Repository, output: Path) -> None:
-        """Build the table of names from the clone's releases, then from newer runtimes."""
-        table = tabulating.Tabulator()
-        for checkout, files in tabulating.tagged(repository):
-            table.add(checkout, files)
+    def _table(self, tvm: Repository, output: Path) -> None:
+        output.write_bytes(packed := tabulate(tvm, _packages(), _global_functions))
+        releases = Table(packed).releases
+        self.stdout.write(f"Wrote the names of {releases[0]} to {releases[-1]} to {output}.")
+
+    def _interfaces(self) -> None:
         for runtime in Store(settings.RUNTIMES_DIR).installed():
-            if series_of(runtime.tvm_version) == table.checkouts[-1].release.series + 1:
-                package = read_installed(Path(runtime.package), runtime.tvm_version)
-                if package and not package.checkout.release.is_devrelease:
-                    python = runtime.interpreter or runtime.folder / "bin/python"
-                    running = tabulating.registered_in(Path(python))
-                    table.add(package.checkout, tabulating.scan_installed(package), running)
-        output.write_bytes(table.packed())
-        first, last = table.checkouts[0].name, table.checkouts[-1].name
-        self.stdout.write(f"Wrote the names of {first} to {last} to {output}.")
+            release = ".".join(runtime.tvm_version.split(".")[:2])
+            self.stdout.write(f"Wrote {interface.save(release, _run(runtime, interface.PROBE))}.")
+
+    def _bundle(self, tvm: Repository, ffi: Repository, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        files = folder / INDEX.name, folder / WORDS.name
+        for file, packed in zip(files, bundle(tvm, ffi, _packages()), strict=True):
+            self.stdout.write(f"Wrote {file.write_bytes(packed):,} bytes to {file}.")
 
     def _check(self, root: Path) -> None:
-        try:
-            folders = read_cases(root)
-        except (CaseFileError, OSError) as error:
-            raise CommandError(error) from None
-        found = {folder.slug: list(contradictions(folder.content)) for folder in folders}
+        found = {case.slug: list(contradictions(case.content)) for case in read_cases(root)}
         for slug, sentences in found.items():
             for sentence in sentences:
                 self.stdout.write(f"{slug}: {sentence}")
@@ -125,22 +124,24 @@ class Command(BaseCommand):
             )
 
 
-def _record_interface(runtime: Runtime) -> Path:
-    python = runtime.interpreter or runtime.folder / "bin/python"
-    printed = subprocess.check_output([python, "-I", "-B", interface.PROBE])
-    return interface.save(".".join(runtime.tvm_version.split(".")[:2]), printed)
-
-
-def _runtimes() -> list[Installed]:
+def _packages() -> list[Installed]:
     runtimes = Store(settings.RUNTIMES_DIR).installed()
     packages = (read_installed(Path(each.package), each.tvm_version) for each in runtimes)
     return list(filter(None, packages))
 
 
-def _index_runtimes(progress: Progress) -> Counter[str]:
-    if not (runtimes := _runtimes()):
-        raise CommandError("No runtime is installed. Run: tvmkb runtime add --defaults")
-    return index_installed(runtimes, progress)
+def _global_functions(release: Checkout) -> list[str]:
+    """The global functions that an installed release has once it is imported."""
+    runtimes = Store(settings.RUNTIMES_DIR).installed()
+    runtime = next(each for each in runtimes if parse_release(each.tvm_version) == release.release)
+    return _run(runtime, "-c", _LIST_FUNCTIONS).decode().split()
+
+
+def _run(runtime: Runtime, *arguments: str | Path) -> bytes:
+    """Run one of our own programs with a runtime's Python, and return its output."""
+    python = runtime.interpreter or runtime.folder / "bin/python"
+    environment = os.environ | {"TOPHUB_LOCATION": "NONE"}
+    return subprocess.check_output([python, "-I", "-B", *arguments], env=environment)
 
 
 def _index_clone(path: Path | None, website: str | None, progress: Progress) -> Counter[str]:
@@ -148,7 +149,7 @@ def _index_clone(path: Path | None, website: str | None, progress: Progress) -> 
         raise CommandError("--website must start with https:// or http://.")
     if path is None:
         task = progress.add_task("Fetching the repository", total=None)
-        repository = Repository.mirror(settings.TVM_REPOSITORY, settings.DATA_DIR / "tvm.git")
+        repository = Repository.mirror(settings.TVM_REPOSITORY, settings.TVM_CLONE_DIR)
         progress.update(task, total=1, completed=1)
         default = website_of(settings.TVM_REPOSITORY) or OFFICIAL
     else:
