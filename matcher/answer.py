@@ -12,7 +12,7 @@ from matcher.casefiles.schema import Rewrite, Source
 from matcher.logs.types import LoggedError, Reading
 from matcher.ranking.verdicts import Verdict
 from matcher.reports import State
-from matcher.source.facts.wording import LEADING, Fact
+from matcher.source.facts.fact import LEADING, Fact
 from matcher.source.messages.origin import Origin
 from matcher.source.names.missing import Moved
 

@@ -1,6 +1,6 @@
 """Notes for tests, on real places of the bundled index."""
 
-from matcher.notes.following import Library
+from matcher.notes.library import Library
 from matcher.notes.reading import Notes
 from matcher.source.messages.index import bundled_index
 

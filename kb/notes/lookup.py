@@ -9,7 +9,7 @@ from django.conf import settings
 from matcher.answer import Explanation
 from matcher.logs.types import LoggedError
 from matcher.notes.explaining import explain
-from matcher.notes.following import Library
+from matcher.notes.library import Library
 from matcher.notes.reading import Note, Notes
 from matcher.notes.search import NoteSearch
 from matcher.source.messages.index import bundled_index

@@ -20,7 +20,8 @@ from matcher.around.reading import guides
 from matcher.neighbours.table import bounds, bounds_on
 from matcher.notes.areas import AREAS, area_of
 from matcher.notes.reading import Note
-from matcher.releases import in_words, is_tip, release_named
+from matcher.releases import in_words, release_named
+from matcher.source.messages.origin import without_tip
 
 PAGE_SIZE = 30
 
@@ -95,13 +96,12 @@ def _vote(
 def _page(request: HttpRequest, note: Note, vote: NoteVote | None = None) -> HttpResponse:
     index, having = library().index, library().releases(note)
     read = [name for name in index.releases if name in having & library().releases_read(note)]
-    released = {name for name in having if not is_tip(name)} or having
     context = {
         "note": note,
         "url": absolute_url(request, note.url),
         "blame": BLAMES[note.blame],
         "area": (area_of(note.path), AREAS[area_of(note.path)]),
-        "releases": in_words(released, list(index.releases)),
+        "releases": in_words(without_tip(having), list(index.releases)),
         "source": index.releases[read[0]].url(note.path) if read else "",
         "wordings": _messages(note),
         "others": [each for each in library().notes.in_file(note.path).values() if each != note],

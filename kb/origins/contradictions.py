@@ -23,7 +23,7 @@ from matcher.text.templates import spellings
 
 
 @dataclass(frozen=True)
-class _Facts:
+class _Releases:
     certain: frozenset[str]
     """Releases that have this very wording."""
     possible: frozenset[str]
@@ -38,8 +38,8 @@ def contradictions(content: CaseContent) -> Iterator[str]:
     """
     releases = stored.fullest_index().releases.values()
     indexed = [each.name for each in releases if each.commit and not each.release.is_devrelease]
-    facts = [_facts(message, indexed) for message in content.messages]
-    for message, known in zip(content.messages, facts, strict=True):
+    found = [_releases_of(message, indexed) for message in content.messages]
+    for message, known in zip(content.messages, found, strict=True):
         if known is None or not message.releases:
             continue
         said = f'"{_short(message.text)}" is stated for {message.releases}'
@@ -47,7 +47,7 @@ def contradictions(content: CaseContent) -> Iterator[str]:
         # The case may list the statement's other wordings, each with its own range.
         same = [
             other.releases
-            for other, theirs in zip(content.messages, facts, strict=True)
+            for other, theirs in zip(content.messages, found, strict=True)
             if theirs and (other is message or theirs.sites & known.sites)
         ]
         covered = {name for name in known.certain if any(in_range(name, each) for each in same)}
@@ -55,8 +55,8 @@ def contradictions(content: CaseContent) -> Iterator[str]:
             yield f"{said}, but is also in {in_words(outside, indexed)}.{hint}"
         if lacking := _lacking(message.releases, known.possible, indexed):
             yield f"{said}, but cannot occur in {in_words(lacking, indexed)}.{hint}"
-    if content.affected and None not in facts:
-        possible = frozenset(name for known in facts if known for name in known.possible)
+    if content.affected and None not in found:
+        possible = frozenset(name for known in found if known for name in known.possible)
         if lacking := _lacking(content.affected, possible, indexed):
             yield (
                 f"affected is {content.affected}, but none of its messages can occur in "
@@ -79,11 +79,11 @@ def _lacking(stated: str, possible: frozenset[str], indexed: list[str]) -> set[s
     return set(claimed if bounded else claimed[first:]) - possible
 
 
-def _facts(message: Message, indexed: list[str]) -> _Facts | None:
+def _releases_of(message: Message, indexed: list[str]) -> _Releases | None:
     texts = spellings(message.text)
     names = [missing_name(LoggedError("message", "", text, range(1), range(1))) for text in texts]
     if any(names):
-        return None if VARIABLE in message.text else _missing_name_facts(names, indexed)
+        return None if VARIABLE in message.text else _releases_without(names, indexed)
     traced = trace(message.text)
     if traced is None:
         return None
@@ -95,7 +95,7 @@ def _facts(message: Message, indexed: list[str]) -> _Facts | None:
         since = min(release_named(place.releases[0]), release_named("0.22"))
         possible |= {name for name in indexed if release_named(name) >= since}
     sites = frozenset(site.id for site in traced.best)
-    return _Facts(frozenset(certain.intersection(indexed)), frozenset(possible), sites)
+    return _Releases(frozenset(certain.intersection(indexed)), frozenset(possible), sites)
 
 
 def _meant(sites: Sequence[ErrorSite], message: Message, indexed: list[str]) -> Sequence[ErrorSite]:
@@ -111,7 +111,7 @@ def _meant(sites: Sequence[ErrorSite], message: Message, indexed: list[str]) -> 
     return (inside if enough else touching) or sites
 
 
-def _missing_name_facts(missing: list[str | None], indexed: list[str]) -> _Facts | None:
+def _releases_without(missing: list[str | None], indexed: list[str]) -> _Releases | None:
     """The releases in which a missing-name error is possible: those that lack the name.
 
     Returns None for a module, which can be missing only because it was not imported.
@@ -123,4 +123,4 @@ def _missing_name_facts(missing: list[str | None], indexed: list[str]) -> _Facts
             return None
         having = set(map(release_named, name.releases))
         possible |= {each for each in indexed if release_named(each) not in having}
-    return _Facts(frozenset(), frozenset(possible))
+    return _Releases(frozenset(), frozenset(possible))

@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import islice
+from pathlib import Path
 
 import pglock
 from django.db import transaction
 from rich.progress import Progress
 
-from kb.origins.linking import link
+from kb.origins.building import build_index
 from kb.origins.models import Blob, Snapshot
 from matcher.source.checkouts import Checkout
 from matcher.source.extract.files import PARSER_VERSION, parse_packed
@@ -35,7 +36,8 @@ def index_clone(repository: Repository, website: str, progress: Progress) -> Cou
 
 
 def index_installed(packages: Sequence[Installed], progress: Progress) -> Counter[str]:
-    snapshots, on_disk = [], {}
+    snapshots = []
+    on_disk: dict[str, Path] = {}
     for package in {each.checkout.name: each for each in packages}.values():
         blobs = {path: _blob_id(file.read_bytes()) for path, file in package.files.items()}
         snapshots.append((package.checkout, blobs))
@@ -58,7 +60,7 @@ def _index(
         unread = _unread(snapshots)
         counts = _parse(unread, read(unread), progress)
         _keep(snapshots, installed=repository is None)
-        counts.update(link(progress, repository))
+        counts.update(build_index(progress, repository))
     return counts
 
 

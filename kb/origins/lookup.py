@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from kb.origins import stored
 from matcher.logs.types import LoggedError
+from matcher.source.facts.fact import Fact, Subject
 from matcher.source.facts.frames import frame_origin, is_pythons_own
 from matcher.source.facts.gathering import facts_about
-from matcher.source.facts.wording import Fact, Subject
 from matcher.source.interface.interface import interface_of, releases
 from matcher.source.messages.index import bundled_index
 from matcher.source.messages.origin import Origin, describe

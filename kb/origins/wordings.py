@@ -1,4 +1,4 @@
-"""What the source says of a case's message: its releases, and its other wordings."""
+"""Find a case's message in TVM's source: its releases, and its other wordings."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -19,7 +19,7 @@ from kb.runs.rejections import Rejected
 from kb.runs.submission import TEXT_FIELDS, Submission, build, secrets_in
 from matcher.answer import ShownReport
 from matcher.casefiles.schema import Depth
-from matcher.source.facts.wording import Fact
+from matcher.source.facts.fact import Fact
 from runner.reproduce.diagnose.findings import Findings
 from runner.reproduce.outcome import Checks, Outcome
 

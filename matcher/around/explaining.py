@@ -8,10 +8,10 @@ from itertools import takewhile
 
 from matcher.answer import Explanation
 from matcher.around.reading import Guide, guides, provider_of
-from matcher.around.symbols import bare_name, undefined_symbol
 from matcher.casefiles.values import in_markdown
 from matcher.logs.types import LoggedError, Reading
 from matcher.neighbours.table import NAMES, Bound, bounds_on, version_in
+from matcher.source.symbols import bare_name, undefined_symbol
 
 _LONGEST_MESSAGE = 1500
 _LOG_ENDS = 30_000
@@ -55,15 +55,17 @@ def guide_for(error: LoggedError, around: Surroundings, general: bool) -> Explan
     lines = around.reading.lines[error.decisive.start : error.decisive.stop][:12]
     if error.message.startswith("CMake Error:"):  # Its details are not indented.
         lines = around.reading.lines[error.decisive.start :][:4]
-    said = f"{error.type}: {error.message}" if error.type else error.message
-    said = f"{said[:_LONGEST_MESSAGE]}\n{' '.join(lines)[:_LONGEST_MESSAGE]}".translate(_QUOTES)
-    symbol = undefined_symbol(said)
+    message = f"{error.type}: {error.message}" if error.type else error.message
+    message = f"{message[:_LONGEST_MESSAGE]}\n{' '.join(lines)[:_LONGEST_MESSAGE]}".translate(
+        _QUOTES
+    )
+    symbol = undefined_symbol(message)
     signs = _signs(error, around, context)
     for guide in guides().values():
         if not _is_allowed(guide, signs, general):
             continue
-        values = _values(guide, said, context, symbol)
-        if values is not None and (text := _told(guide, values, around)):
+        values = _values(guide, message, context, symbol)
+        if values is not None and (text := _guide_text(guide, values, around)):
             return Explanation(text, guide.blame, "message", guide.url, basis=guide.basis)
     return None
 
@@ -96,11 +98,11 @@ def _is_allowed(guide: Guide, signs: set[str], general: bool) -> bool:
     return has_sign and is_wanted and guide.flags & {"in-tvm", "cut"} <= signs
 
 
-def _values(guide: Guide, said: str, context: str, symbol: str) -> dict[str, str] | None:
+def _values(guide: Guide, message: str, context: str, symbol: str) -> dict[str, str] | None:
     """The named groups of the guide's patterns; None if it does not fit."""
     if guide.symbol and not any(each.match(bare_name(symbol)) for each in guide.symbol):
         return None
-    searched = f"{said}\n{context}" if "nearby" in guide.flags else said
+    searched = f"{message}\n{context}" if "nearby" in guide.flags else message
     first = next(filter(None, (pattern.search(searched) for pattern in guide.when)), None)
     if first is None or any(pattern.search(context) for pattern in guide.unless):
         return None
@@ -113,7 +115,7 @@ def _values(guide: Guide, said: str, context: str, symbol: str) -> dict[str, str
     return values
 
 
-def _told(guide: Guide, values: dict[str, str], around: Surroundings) -> str:
+def _guide_text(guide: Guide, values: dict[str, str], around: Surroundings) -> str:
     """The guide's text; empty if it needs a provider or a version that the log does not give."""
     name = bare_name(values["symbol"]) if guide.provider == "symbol" else values.get("name", "")
     provider = provider_of(guide.provider, name)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterator
 
 from matcher.casefiles.values import VALUE
-from matcher.notes.following import Library
+from matcher.notes.library import Library
 from matcher.notes.reading import Note, NoteError
 from matcher.releases import in_words
-from matcher.source.facts.wording import short
+from matcher.source.facts.fact import short
 from matcher.source.messages.words import FLAG, WORD, bundled_words
-from matcher.source.names.mentions import DOTTED, is_python
+from matcher.source.names.mentions import DOTTED, is_python_name
 from matcher.text.templates import occurs
 
 _CODE = re.compile(r"`([^`]+)`")
@@ -68,7 +68,9 @@ def _names(library: Library, note: Note, other_names: Collection[str]) -> Iterat
     for code in _CODE.findall(VALUE.sub("", note.whole_text)):
         code = _READERS_OWN.sub("", code)
         for name in DOTTED.findall(code):
-            if not (words.get(name, 0) & mask or name in other_names or is_python(name, allowed)):
+            if not (
+                words.get(name, 0) & mask or name in other_names or is_python_name(name, allowed)
+            ):
                 yield f"`{name}` is not a name in {where}."
         for word in FLAG.findall(code) + WORD.findall(FLAG.sub("", code)):
             if not (words.get(word, 0) & mask or word in other_names):

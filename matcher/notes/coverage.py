@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from matcher.notes.following import Library
+from matcher.notes.library import Library
 from matcher.notes.reading import Note
 from matcher.source.messages.functions import Function
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from matcher.answer import Explanation
 from matcher.casefiles.values import in_markdown
 from matcher.logs.types import LoggedError
-from matcher.notes.following import Library
 from matcher.notes.frames import is_plumbing_file, last_frame
+from matcher.notes.library import Library
 from matcher.notes.reading import Note, Part
-from matcher.notes.sharing import common_note, neutral_note
+from matcher.notes.several_places import common_note, neutral_note
 from matcher.releases import is_tip, release_named, series_of
+from matcher.source.facts.fact import short
 from matcher.source.facts.frames import is_pythons_own
 from matcher.source.facts.members import mistaken_module_member
-from matcher.source.facts.wording import short
 from matcher.source.messages.components import affinity
 from matcher.source.messages.patterns import tight
 from matcher.source.messages.placing import Placing, Spot, in_releases
@@ -39,7 +39,7 @@ _NAMES_ITS_CALL = re.compile(r"(?i)argument|when calling|in function")
 
 
 @dataclass(frozen=True)
-class Found:
+class ChosenNote:
     note: Note
     part: Part | None = None
     before: str = ""
@@ -69,7 +69,7 @@ def explain(library: Library, error: LoggedError, placing: Placing) -> Explanati
     )
 
 
-def find_note(library: Library, error: LoggedError, placing: Placing) -> Found | None:
+def find_note(library: Library, error: LoggedError, placing: Placing) -> ChosenNote | None:
     if mistaken_module_member(error):
         return None  # A fact names the mistake. The place that failed is not its cause.
     own = _by_message(library, error, placing) if placing.claims and not placing.unread else None
@@ -88,7 +88,7 @@ def find_note(library: Library, error: LoggedError, placing: Placing) -> Found |
 
 def _by_frame(
     library: Library, error: LoggedError, reason: str, native: bool = False
-) -> Found | None:
+) -> ChosenNote | None:
     # A failed import is about the installation, whichever of TVM's files asked for it.
     if error.type in ("ImportError", "ModuleNotFoundError") or missing_name(error):
         return None
@@ -100,12 +100,12 @@ def _by_frame(
     about = f"`{note.function}`" if note.function else f"`{note.path}`"
     before = f"{reason} The backtrace leads to {about}."
     if error.kind == "crash" or not note.function:
-        return Found(note, before=before, is_background=True)
+        return ChosenNote(note, before=before, is_background=True)
     caution = "Its note was written for its own checks, so your cause may be another."
-    return Found(note, before=f"{before} {caution}")
+    return ChosenNote(note, before=f"{before} {caution}")
 
 
-def _by_message(library: Library, error: LoggedError, placing: Placing) -> Found | None:
+def _by_message(library: Library, error: LoggedError, placing: Placing) -> ChosenNote | None:
     recent = [name for name in placing.index.releases if series_of(name) >= _OLDEST_IN_USE]
     spots = {
         (site.id, place.path, place.function): (site, place)
@@ -137,7 +137,9 @@ def _by_message(library: Library, error: LoggedError, placing: Placing) -> Found
         return None  # It re-raises another message, which the file's note does not explain.
     settled = not others and placing.claims[0].exact and not placing.in_other_class
     is_background = not (part or note.function) and len(library.sites(note)) > _FEW_MESSAGES
-    return Found(note, part, before, _ending(placing, family) if settled else "", is_background)
+    return ChosenNote(
+        note, part, before, _ending(placing, family) if settled else "", is_background
+    )
 
 
 def _standing_alone(library: Library, note: Note) -> Note | None:
@@ -189,9 +191,9 @@ def _ending(placing: Placing, family: Sequence[ErrorSite]) -> str:
     if not family[0].condition or is_plumbing_file(path) or last >= len(names) - 1:
         return ""
     then, following = names[last : last + 2]
-    if is_tip(then) or is_tip(following) or following in placing.users:
+    if is_tip(then) or is_tip(following) or following in placing.user_releases:
         return ""
-    if placing.users and release_named(placing.users[0]) > release_named(following):
+    if placing.user_releases and release_named(placing.user_releases[0]) > release_named(following):
         return ""
     files = index.functions.file_history(path)
     kept = any(following in f.releases for file in files for f in index.functions.in_file[file])

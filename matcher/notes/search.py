@@ -5,7 +5,7 @@ import sqlite3
 import threading
 
 from matcher.notes.areas import area_of
-from matcher.notes.following import Library
+from matcher.notes.library import Library
 from matcher.notes.reading import Note
 from matcher.releases import series_of
 

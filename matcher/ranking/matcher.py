@@ -9,8 +9,8 @@ from matcher.ranking.near import judge_near, related_cases
 from matcher.ranking.passages import Passages, Place
 from matcher.ranking.shortlist import Fit, choose
 from matcher.ranking.verdicts import Judgement, Neighbours, Ranked, Signals
+from matcher.source.facts.fact import Subject
 from matcher.source.facts.gathering import blames_the_name
-from matcher.source.facts.wording import Subject
 
 _MAX_EMBEDDED = 3
 """Further errors of one log are matched by their wording alone, to bound a paste's cost."""

@@ -18,7 +18,10 @@ _FFI = re.compile(r"tvm/(?:_ffi|ffi)/|tvm/base\.py")
 
 @lru_cache(maxsize=1024)
 def demangled(function: str) -> str:
-    """The qualified name of a function of TVM's, without arguments; empty for any other."""
+    """The qualified name of a function of TVM's, without arguments; empty for any other.
+
+    The ``demangle`` package is of no use here, since logs often cut a mangled name short.
+    """
     if start := _MANGLED.match(function):
         parts: list[str] = []
         at = start.end()

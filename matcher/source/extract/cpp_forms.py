@@ -23,6 +23,8 @@ _COMMENT = re.compile(r"/\*.*?\*/")
 
 @dataclass(frozen=True)
 class Found:
+    """A message, with the syntax node that raises or logs it."""
+
     node: Node
     kind: Kind
     text: str

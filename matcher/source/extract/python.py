@@ -11,9 +11,9 @@ from matcher.source.extract.python_text import (
     Texts,
     either,
     joined,
-    listed,
     percent_formatted,
     texts_of,
+    texts_of_arguments,
 )
 from matcher.source.extract.records import Kind, ParsedFile, Statement, excerpt, tidy
 from matcher.text.masking import VARIABLE
@@ -70,7 +70,9 @@ def _block(body: Sequence[ast.stmt], scope: _Scope, variables: Variables) -> Ite
                 _assign(variables, name, texts)
             case ast.Raise(exc=ast.Call(func=error, args=args, keywords=keywords)):
                 given = args or [keyword.value for keyword in keywords]
-                yield from _found(node, scope, "error", listed(given, variables), _class(error))
+                yield from _found(
+                    node, scope, "error", texts_of_arguments(given, variables), _class(error)
+                )
             case ast.Raise(exc=ast.expr() as error) if _class(error):
                 yield from _found(node, scope, "error", ("",), _class(error))
             case ast.Assert(test=test, msg=message):

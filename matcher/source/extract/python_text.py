@@ -41,11 +41,11 @@ def texts_of(node: ast.expr, variables: Mapping[str, Texts]) -> Texts:
         case ast.IfExp(body=body, orelse=orelse):
             return either(texts_of(body, variables), texts_of(orelse, variables))
         case ast.Tuple(elts=[_, *_] as items):
-            return listed(items, variables)
+            return texts_of_arguments(items, variables)
     return UNKNOWN
 
 
-def listed(items: Iterable[ast.expr], variables: Mapping[str, Texts]) -> Texts:
+def texts_of_arguments(items: Iterable[ast.expr], variables: Mapping[str, Texts]) -> Texts:
     """The texts of an exception with several arguments, which prints them all."""
     parts = [part for item in items for part in (texts_of(item, variables), (" ",))]
     return joined(parts[:-1])

@@ -59,8 +59,8 @@ class Registrations:
             names = []
             if macro := self.macros.get(called) or macros.get(called):
                 values = dict(zip(macro.parameters, arguments, strict=False))
-                names = [name for each in macro.names if (name := _spelt(each, values))]
-            if not names and "_GLOBAL_" in called and (prefix := _spelt(arguments[0], {})):
+                names = [name for each in macro.names if (name := _string_of(each, values))]
+            if not names and "_GLOBAL_" in called and (prefix := _string_of(arguments[0], {})):
                 names = [f"{prefix}*"]
             yield from (Declared("function", name, line) for name in names)
 
@@ -78,7 +78,7 @@ def read_cpp(path: str, source: str) -> Registrations:
     for found in _REGISTERS.finditer(code):
         opened = [code.rfind(word, 0, found.start()) for word in ("GlobalDef", "ObjectDef")]
         is_global = not found[0].startswith("def") or opened[0] > opened[1]
-        if is_global and (name := _spelt(found[1], {})):
+        if is_global and (name := _string_of(found[1], {})):
             body = _BODY.match(code, found.end())
             declared.append(
                 Declared("function", name, line(found.start(1)), body=body[1] if body else "")
@@ -108,7 +108,7 @@ def read_cpp(path: str, source: str) -> Registrations:
     return Registrations(tuple(declared), macros, calls)
 
 
-def _spelt(expression: str, arguments: Mapping[str, str]) -> str:
+def _string_of(expression: str, arguments: Mapping[str, str]) -> str:
     """The string that adjacent literals and a macro's parameters make; empty if it is not known."""
     text = ""
     for token in re.findall(_NAME, expression):

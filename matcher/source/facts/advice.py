@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from matcher.releases import in_range
-from matcher.source.facts.wording import Subject
+from matcher.source.facts.fact import Subject
 
 _SPELLINGS = {
     "var": ("tvm.tirx.Var", "tvm.tir.Var"),

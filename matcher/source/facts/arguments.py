@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from matcher.logs.types import LoggedError
 from matcher.source.facts.advice import for_argument
-from matcher.source.facts.calls import CHECKED, Call, askers_calls, bound, function_of
+from matcher.source.facts.caller import Caller
+from matcher.source.facts.calls import CHECKED, Call, askers_calls, bind_arguments, function_of
+from matcher.source.facts.fact import Fact, Subject, listed, listed_names, quoted, short
 from matcher.source.facts.nearest import nearest
-from matcher.source.facts.places import Place
 from matcher.source.facts.signatures import REFUSAL
-from matcher.source.facts.wording import Fact, Subject, listed, listed_names, quoted, short
-from matcher.source.interface.interface import Function, Parameter
+from matcher.source.interface.interface import Parameter, PythonFunction
 from matcher.source.interface.typenames import from_native, plain, refuses
 
 _NATIVE_FORMS = (
@@ -51,10 +51,10 @@ class _Mismatch:
     """What refused the value, if no parameter is known."""
 
 
-def call_facts(subject: Subject, place: Place) -> Iterator[Fact]:
-    calls = askers_calls(subject, place)
+def call_facts(subject: Subject, caller: Caller) -> Iterator[Fact]:
+    calls = askers_calls(subject, caller)
     call = calls[0] if len(calls) == 1 else None
-    mismatch = _native(subject, place, call) or (call and _in_python(subject, place, call))
+    mismatch = _native(subject, caller, call) or (call and _in_python(subject, caller, call))
     if mismatch:
         yield _mismatch_fact(subject, mismatch, call)
     for each in calls:
@@ -88,8 +88,12 @@ def _signature_fact(subject: Subject, call: Call) -> Iterator[Fact]:
 
 def _mismatch_fact(subject: Subject, mismatch: _Mismatch, call: Call | None) -> Fact:
     wanted, given, parameter = mismatch.wanted, mismatch.given, mismatch.parameter
-    item = _ITEM.fullmatch(given)
-    kind = f"a {item[1]} that holds {_a(item[2])}" if item else given and _a(given)
+    item, must = _ITEM.fullmatch(given), f"must be {_with_article(wanted)}"
+    kind = (
+        f"a {item[1]} that holds {_with_article(item[2])}"
+        if item
+        else given and _with_article(given)
+    )
     kind = _IN_WORDS.get(given, kind)
     advice = for_argument(subject, wanted, f"[{item[2]}]" if item else given)
     if call and parameter:
@@ -99,24 +103,24 @@ def _mismatch_fact(subject: Subject, mismatch: _Mismatch, call: Call | None) -> 
         what = f"Each of the `{name}`" if name != parameter.name else f"`{name}`"
         source = quoted(call.given[name]) if name in call.given else ""
         gave = f"{kind} ({source})" if kind and source else kind or source or "something else"
-        text = f"{what} of {_title(call.function)} must be {_a(wanted)}, and you gave {gave}."
+        text = f"{what} of {_title(call.function)} {must}, and you gave {gave}."
     else:
-        text = f"{mismatch.inner} must be {_a(wanted)}, and it got {kind or 'something else'}."
+        text = f"{mismatch.inner} {must}, and it got {kind or 'something else'}."
         if call and not call.function.written.startswith("__"):
             text = f"Inside your call of `{call.function.name}`, {text[0].lower()}{text[1:]}"
     url = subject.source_url(call.function.path, call.function.line) if call else ""
     return Fact("argument", f"{text} {advice}".rstrip(), url or subject.source_url(_HOLDER))
 
 
-def _title(function: Function) -> str:
+def _title(function: PythonFunction) -> str:
     return "a pass" if function.name == "Pass.__call__" else f"`{function.name}`"
 
 
-def _a(name: str) -> str:
+def _with_article(name: str) -> str:
     return f"{'an' if re.match('(?i)[aeio]|nn|nd', name) else 'a'} {quoted(name)}"
 
 
-def _native(subject: Subject, place: Place, call: Call | None) -> _Mismatch | None:
+def _native(subject: Subject, caller: Caller, call: Call | None) -> _Mismatch | None:
     """A native function's refusal, traced back to the parameter that the value came from."""
     message = subject.error.message[:2000]
     if converted := _CONVERTED.search(message):
@@ -133,7 +137,7 @@ def _native(subject: Subject, place: Place, call: Call | None) -> _Mismatch | No
     mismatch = _Mismatch(from_native(types[number]), given, inner=inner)
     if found["native"].startswith(("vm.builtin.", "ffi.ModuleGet")):
         return _of_runtime(found["native"], mismatch)
-    last = function_of(subject, place.steps[-1]) if place.steps else None
+    last = function_of(subject, caller.steps[-1]) if caller.steps else None
     names = {each[number] for each in last.passes if len(each) == len(types)} if last else set()
     if last is None or len(names) != 1 or not last.parameter(name := names.pop()):
         return mismatch
@@ -141,7 +145,7 @@ def _native(subject: Subject, place: Place, call: Call | None) -> _Mismatch | No
     if call is None or not (parameter := _traced(subject, call, name)):
         return mismatch
     source = call.given.get(parameter.name, "")
-    given = given or _class_of(call, parameter, place)
+    given = given or _class_of(call, parameter, caller)
     if given == "list" and "list[" in mismatch.wanted and re.search(r"""[\[(,] *["']""", source):
         given = "list[index 0: str]"
     if "*" in parameter.name and source.startswith(("[", "(")):
@@ -180,7 +184,7 @@ def _traced(subject: Subject, call: Call, name: str) -> Parameter | None:
     """The parameter that was handed down, from frame to frame, as ``name`` of the last."""
     for outer, inner in zip(call.steps[-2::-1], call.steps[:0:-1], strict=True):
         function = function_of(subject, inner)
-        source = bound(function, outer.code).get(name, "") if function else ""
+        source = bind_arguments(function, outer.code).get(name, "") if function else ""
         if not source.isidentifier():
             return None
         name = source
@@ -196,7 +200,7 @@ def _by_annotation(mismatch: _Mismatch, call: Call | None) -> _Mismatch | None:
     return replace(mismatch, parameter=fitting[0]) if len(fitting) == 1 else None
 
 
-def _in_python(subject: Subject, place: Place, call: Call) -> _Mismatch | None:
+def _in_python(subject: Subject, caller: Caller, call: Call) -> _Mismatch | None:
     """An argument of the wrong class, which made TVM's Python code fail."""
     error, function = subject.error, call.function
     if checked := CHECKED.search(error.message[:600]):
@@ -213,7 +217,7 @@ def _in_python(subject: Subject, place: Place, call: Call) -> _Mismatch | None:
     lacking = re.search(r"has no attribute '?(\w+)", error.message[:600])
     code, misfits = call.steps[-1].code, []
     for parameter in function.parameters:
-        given = _class_of(call, parameter, place)
+        given = _class_of(call, parameter, caller)
         name = re.escape(parameter.name)
         is_used = re.search(rf"(?<![\w.'\"]){name}\b(?! *=[^=])", code)
         is_read = lacking and re.search(rf"(?<![\w.]){name}\.{lacking[1]}\b", code)
@@ -239,12 +243,12 @@ def _is_native(error: LoggedError) -> bool:
     return last is not None and (last.native or bool(re.search(r"_ffi\b|\.pxi", last.file)))
 
 
-def _class_of(call: Call, parameter: Parameter, place: Place) -> str:
+def _class_of(call: Call, parameter: Parameter, caller: Caller) -> str:
     """The class of a literal, or of an argument or variable that ``tvmkb ask --`` described."""
     source = call.given.get(parameter.name, "")
     inside = f"{call.function.home.rpartition('.')[2]}.{parameter.name}"
     literal = (kind for kind, form in _LITERALS.items() if re.fullmatch(form, source))
-    return next(literal, "") or plain(place.seen.get(inside) or place.seen.get(source, ""))
+    return next(literal, "") or plain(caller.seen.get(inside) or caller.seen.get(source, ""))
 
 
 def _lineage(subject: Subject, name: str) -> list[str]:

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from matcher.source.facts.places import Place, Step, arguments_of
+from matcher.source.facts.caller import Caller, Step, arguments_of
+from matcher.source.facts.fact import Subject
 from matcher.source.facts.signatures import REFUSAL
-from matcher.source.facts.wording import Subject
-from matcher.source.interface.interface import Function
+from matcher.source.interface.interface import PythonFunction
 
 CHECKED = re.compile(
     r'In "(?P<function>[\w.]+)", "(?P<parameter>\w+)(?P<item>\[\d+\])?[^"]*" has wrong type\. '
@@ -21,28 +21,28 @@ _MOST_CANDIDATES = 2
 
 @dataclass(frozen=True)
 class Call:
-    function: Function
+    function: PythonFunction
     given: dict[str, str]
     """The source of each argument, by its parameter's name, as far as the log shows it."""
     steps: tuple[Step, ...]
     """The function's own frame and those below it; none if it was never entered."""
 
 
-def askers_calls(subject: Subject, place: Place) -> list[Call]:
+def askers_calls(subject: Subject, caller: Caller) -> list[Call]:
     """The asker's call; or two calls, if the log cannot separate two functions of one name."""
-    steps = tuple(step for step in place.steps if step.frame.function not in _WRAPPERS)
+    steps = tuple(step for step in caller.steps if step.frame.function not in _WRAPPERS)
     if steps:
         functions = list(filter(None, [function_of(subject, steps[0])]))
     else:
-        functions = _refusing(subject, place)
+        functions = _refusing(subject, caller)
     return [
-        Call(function, bound(function, place.code), steps)
+        Call(function, bind_arguments(function, caller.code), steps)
         for function in functions
         if subject.has_interface or _is_unchanged(subject, function)
     ]
 
 
-def function_of(subject: Subject, step: Step) -> Function | None:
+def function_of(subject: Subject, step: Step) -> PythonFunction | None:
     """A frame's function. The line separates functions of one name only in the exact release."""
     found = list(subject.interface.functions_in(step.path, step.frame.function))
     if found[1:] and subject.version and subject.has_interface and "dev" not in subject.version:
@@ -51,7 +51,7 @@ def function_of(subject: Subject, step: Step) -> Function | None:
     return found[0] if len(found) == 1 else None
 
 
-def bound(function: Function, code: str) -> dict[str, str]:
+def bind_arguments(function: PythonFunction, code: str) -> dict[str, str]:
     given = {}
     by_position = [each.name for each in function.parameters if not each.is_keyword_only]
     for argument in arguments_of(code, function.written) or ():
@@ -64,14 +64,14 @@ def bound(function: Function, code: str) -> dict[str, str]:
     return given
 
 
-def _refusing(subject: Subject, place: Place) -> list[Function]:
+def _refusing(subject: Subject, caller: Caller) -> list[PythonFunction]:
     """The functions that may have rejected the arguments. Such an error has no frame in them."""
     message = subject.error.message[:600]
-    written = re.findall(r"(?<![\w.])([\w.]{1,200})\(", place.code)
+    written = re.findall(r"(?<![\w.])([\w.]{1,200})\(", caller.code)
     refusal = REFUSAL.search(message)
     if named := refusal or CHECKED.search(message):
         tails = [named["function"]]
-    elif place.steps and place.steps[-1].path.endswith("_type_checker.py"):
+    elif caller.steps and caller.steps[-1].path.endswith("_type_checker.py"):
         tails = [f"Schedule.{call.rpartition('.')[2]}" for call in written]
     else:
         return []
@@ -88,13 +88,13 @@ def _refusing(subject: Subject, place: Place) -> list[Function]:
         # A short name may as well be the asker's own, or another library's.
         if refusal["keyword"] and not is_resolved and not re.search(r"\w[._A-Z]", tails[0]):
             return []
-    elif place.steps:
-        package = place.steps[-1].path.rpartition("/")[0]
+    elif caller.steps:
+        package = caller.steps[-1].path.rpartition("/")[0]
         functions = [each for each in functions if each.path.startswith(package)]
     return functions if len(functions) <= (_MOST_CANDIDATES if refusal else 1) else []
 
 
-def _would_refuse(function: Function, refusal: re.Match[str]) -> bool:
+def _would_refuse(function: PythonFunction, refusal: re.Match[str]) -> bool:
     names = [each.name for each in function.parameters]
     is_method = "." in refusal["function"]
     if is_method and not function.home.endswith(refusal["function"].rpartition(".")[2]):
@@ -108,9 +108,11 @@ def _would_refuse(function: Function, refusal: re.Match[str]) -> bool:
     return most is not None and int(most[1]) == count + is_method
 
 
-def _is_unchanged(subject: Subject, function: Function) -> bool:
+def _is_unchanged(subject: Subject, function: PythonFunction) -> bool:
     """Whether the table of names gives it the same parameters in the user's release."""
-    spans = (e.span_in(subject.users) for e in subject.table.look_up(function.home, "signature"))
+    spans = (
+        e.span_in(subject.user_releases) for e in subject.table.look_up(function.home, "signature")
+    )
     names = [each.name.lstrip("*") for each in function.parameters]
     return any(
         [name for name in re.findall(r"\w+", span.detail) if name not in ("self", "cls")] == names

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from matcher.source.facts.wording import Fact, Subject
+from matcher.source.facts.fact import Fact, Subject
 from matcher.source.messages.origin import Origin
 from matcher.text.normalising import squash
 

@@ -9,7 +9,7 @@ from matcher.logs.types import Frame, LoggedError
 from matcher.releases import in_words
 from matcher.source.backtraces import demangled, is_ffi, is_plumbing, package_path
 from matcher.source.extract.records import module_name
-from matcher.source.facts.wording import Fact, Subject, listed, listed_names, short
+from matcher.source.facts.fact import Fact, Subject, listed, listed_names, short
 from matcher.source.messages.origin import Origin
 from matcher.source.messages.search import INTERPRETERS
 from matcher.source.names.table import NameRecord
@@ -28,7 +28,7 @@ def crash_facts(subject: Subject) -> Iterator[Fact]:
     frames = list(dict.fromkeys(name for name in names if name and not is_plumbing(name)))
     owners = ((name, entry) for name in frames if (entry := _symbol(subject, name)))
     name, entry = next(owners, ("", None))
-    span = entry and (entry.span_in(subject.users) or entry.spans[-1])
+    span = entry and (entry.span_in(subject.user_releases) or entry.spans[-1])
     release = subject.release_among(span.releases) if span else ""
     url = table.url(release, span.path) if span else ""
     if frames:
@@ -86,7 +86,7 @@ def frame_origin(subject: Subject) -> Origin | None:
         return None
     release = subject.release_among(having)
     # A line of any other build would lead to the wrong place.
-    same = release in subject.users and "dev" not in (subject.version or "")
+    same = release in subject.user_releases and "dev" not in (subject.version or "")
     return Origin(
         file=path,
         line=frame.line or 0,

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from matcher.source.facts.arguments import call_facts
+from matcher.source.facts.caller import caller_of
 from matcher.source.facts.checks import check_facts
+from matcher.source.facts.fact import Fact, Subject, short
 from matcher.source.facts.frames import crash_facts
 from matcher.source.facts.linking import linking_facts
 from matcher.source.facts.lookups import lookup_facts
 from matcher.source.facts.members import member_facts
 from matcher.source.facts.operators import operator_facts
-from matcher.source.facts.places import askers_place
-from matcher.source.facts.registered import is_other_releases, registered_facts
+from matcher.source.facts.registered import is_only_in_other_releases, registered_facts
 from matcher.source.facts.schedules import schedule_facts
 from matcher.source.facts.signatures import signature_facts
 from matcher.source.facts.tolerances import tolerance_facts
-from matcher.source.facts.wording import Fact, Subject, short
 from matcher.source.messages.clues import Clues
 from matcher.source.messages.origin import Origin
 from matcher.source.names.missing import Moved
@@ -24,13 +24,13 @@ def facts_about(
     subject: Subject, origins: Sequence[Origin] = (), moved: Moved | None = None
 ) -> tuple[Fact, ...]:
     """All the facts. ``origins`` and ``moved`` are what the index found for the same error."""
-    place = askers_place(subject.error)
-    of_call = list(call_facts(subject, place))
+    caller = caller_of(subject.error)
+    of_call = list(call_facts(subject, caller))
     facts = [
         *tolerance_facts(subject),
         *schedule_facts(subject),
-        *member_facts(subject, place, moved),
-        *lookup_facts(subject, place),
+        *member_facts(subject, caller, moved),
+        *lookup_facts(subject, caller),
         *of_call,
         *operator_facts(subject),
         *registered_facts(subject),
@@ -51,8 +51,8 @@ def facts_about(
 
 def blames_the_name(subject: Subject) -> bool:
     """Whether the error is about a name that is misspelt, or that only other releases have."""
-    facts = lookup_facts(subject, askers_place(subject.error))
-    return any(fact.kind == "lookup" for fact in facts) or is_other_releases(subject)
+    facts = lookup_facts(subject, caller_of(subject.error))
+    return any(fact.kind == "lookup" for fact in facts) or is_only_in_other_releases(subject)
 
 
 def _name_facts(subject: Subject, moved: Moved) -> Iterator[Fact]:

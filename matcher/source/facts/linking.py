@@ -3,17 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from matcher.source.facts.wording import Fact, Subject
+from matcher.source.facts.fact import Fact, Subject
 from matcher.source.names.table import NameRecord
+from matcher.source.symbols import undefined_symbol
 
 _NO_HEADER = re.compile(
     r"No such file or directory|file not found|[Cc]annot open (?:include|source)"
 )
 _HEADER = re.compile(r"(?<![\w/.])tvm/[\w/]+\.h\b")
-_NO_FUNCTION = re.compile(
-    r"(?i:undefined (?:symbol|reference to)|unresolved external symbol|symbol not found"
-    r"|cannot locate symbol)\W+(?:__imp)?_?(TVM\w+)"
-)
 
 
 def linking_facts(subject: Subject) -> Iterator[Fact]:
@@ -23,8 +20,8 @@ def linking_facts(subject: Subject) -> Iterator[Fact]:
         for entry in table.look_up(found[0], "header"):
             yield _dated(subject, entry, f"TVM has the header `{entry.name}`")
             yield from subject.renaming(entry, "linking")
-    elif found := _NO_FUNCTION.search(message):
-        for entry in table.look_up(found[1], "c function"):
+    elif "TVM" in message:
+        for entry in table.look_up(undefined_symbol(message).lstrip("_"), "c function"):
             yield _dated(subject, entry, f"TVM's C API declares `{entry.name}`")
 
 

@@ -21,7 +21,7 @@ _SYNONYMS = [
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 
 
-def respelt(wrong: str, names: Iterable[str]) -> list[str]:
+def other_spellings(wrong: str, names: Iterable[str]) -> list[str]:
     """The names that differ only in capitals and underscores, and the synonyms."""
     synonyms = set().union(*(group for group in _SYNONYMS if wrong in group))
     others = [name for name in names if name != wrong]
@@ -34,7 +34,7 @@ def nearest(wrong: str, names: Iterable[str]) -> list[str]:
     """The nearest names, best first: another spelling, a typo, or a word more or less."""
     others = [name for name in names if name != wrong]
     return (
-        respelt(wrong, others)
+        other_spellings(wrong, others)
         or get_close_matches(wrong, others, n=2, cutoff=0.82)
         or [name for name in others if _is_a_word_apart(_words(wrong), _words(name))][:3]
     )

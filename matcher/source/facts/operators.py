@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from matcher.source.extract.operators import FORMATS, MENTIONED, importer_of
-from matcher.source.facts.wording import Fact, Subject, listed, short
+from matcher.source.facts.fact import Fact, Subject, listed, short
 from matcher.source.names.table import NameRecord
 
 _MOST_OPERATORS = 30
@@ -78,7 +78,7 @@ def _importers(
     if framed.partition("/")[2] in formats:
         own = list(subject.table.look_up(framed, "importer"))
     else:
-        own = [entry for entry in entries if entry.span_in(subject.users)] or entries
+        own = [entry for entry in entries if entry.span_in(subject.user_releases)] or entries
     return own, [entry for entry in entries if entry not in own]
 
 
@@ -92,7 +92,7 @@ def _has(subject: Subject, entry: NameRecord) -> Iterator[Fact]:
     if any(span.detail == MENTIONED for span in entry.spans):
         return  # Some release handles it outside its table, so its releases are not known.
     text = f"{_title(entry.importer)} has `{entry.name}` {subject.when(entry)}"
-    having = [each in entry.releases for each in subject.users]
+    having = [each in entry.releases for each in subject.user_releases]
     if "dev" in (subject.version or "") and any(having) and not all(having):
         text += f"; you have {subject.yours}, which may lack it"
     yield Fact("operator", f"{text}.", subject.table.proof(entry.spans[0]))

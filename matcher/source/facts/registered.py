@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from matcher.source.extract.records import module_name
-from matcher.source.facts.wording import Fact, Subject, short
+from matcher.source.facts.fact import Fact, Subject, short
 from matcher.source.names.table import NameRecord
 
 _NAME = r"""['"`‘’“”{]?(\w(?:[\w.]*\w)?)"""
@@ -51,7 +51,7 @@ def registered_facts(subject: Subject) -> Iterator[Fact]:
     return _facts(subject, entry, by_model) if entry else iter(())
 
 
-def is_other_releases(subject: Subject) -> bool:
+def is_only_in_other_releases(subject: Subject) -> bool:
     """Whether the missing name is only in releases other than the user's."""
     entry, _ = _missing(subject)
     if entry is None or not subject.lacks(entry.releases, subject.table.releases):
@@ -82,7 +82,7 @@ def _likeliest(subject: Subject, entries: list[NameRecord]) -> NameRecord | None
     """Choose among a function's names, given oldest first: the log's, the user's or the newest."""
     return max(
         reversed(entries),
-        key=lambda e: (e.name in subject.error.message, bool(e.span_in(subject.users))),
+        key=lambda e: (e.name in subject.error.message, bool(e.span_in(subject.user_releases))),
         default=None,
     )
 
@@ -97,7 +97,7 @@ def _facts(subject: Subject, entry: NameRecord, by_model: bool) -> Iterator[Fact
         yield Fact("function", f"TVM registers the global function `{name}` {when}.", proof)
     yield from subject.renaming(entry, "name")
     dropped = table.with_cpp[-1] not in entry.releases
-    span = entry.span_in(subject.users) or entry.spans[-1]
+    span = entry.span_in(subject.user_releases) or entry.spans[-1]
     release = subject.release_among(span.releases)
     if span.detail and not lacks:
         options = re.sub(r"USE_\w+", r"`\g<0>`", span.detail)
@@ -111,7 +111,7 @@ def _facts(subject: Subject, entry: NameRecord, by_model: bool) -> Iterator[Fact
             f"In {short(release)}, `{name}` is registered by Python, in `{module_name(span.path)}`."
         )
         yield Fact("function", text, table.url(release, span.path))
-    elif by_model and (lacks or (dropped and not subject.users)):
+    elif by_model and (lacks or (dropped and not subject.user_releases)):
         text = (
             f"It is the compiled model that asks for `{name}`, which points to a model built by "
             "one release and run by another. Build and run it with the same one."

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from matcher.source.facts.fact import Fact, Subject, listed, quoted
 from matcher.source.facts.nearest import nearest
-from matcher.source.facts.wording import Fact, Subject, listed, quoted
 
 _MARK = r"(?:s_tir|tirx?)\.(?:S?Block|For)#\d{1,3}"
 _BLOCK = re.compile(r'T\.s?block\("([^"\n]{0,99})"')

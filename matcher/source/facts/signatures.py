@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from matcher.source.facts.wording import Fact, Subject, during, short
+from matcher.source.facts.fact import Fact, Subject, during, short
 from matcher.source.names.table import NameRecord, Span
 
 _MOST_FUNCTIONS = 2
@@ -62,8 +62,10 @@ def signature_facts(subject: Subject, is_shown: bool = False) -> Iterator[Fact]:
         refusing = [
             v for v in history if v not in accepting and not (keyword and "**" in v.span.detail)
         ]
-        if subject.users:
-            refusing = [v for v in refusing if not set(v.span.releases).isdisjoint(subject.users)]
+        if subject.user_releases:
+            refusing = [
+                v for v in refusing if not set(v.span.releases).isdisjoint(subject.user_releases)
+            ]
         if refusing and accepting:
             when = during([name for version in accepting for name in version.span.releases])
             change = _change(history[: history.index(refusing[-1]) + 1], accepting)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from matcher.source.facts.wording import Fact, Subject
+from matcher.source.facts.fact import Fact, Subject
 
 _NUMBER = r"\d{1,30}(?:\.\d{0,30})?(?:e[+-]?\d{1,3})?"
 _FAILED = re.compile(r"Not equal to tolerance|Arrays are not almost equal|are not close!")

@@ -42,7 +42,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Function:
+class PythonFunction:
     home: str
     """The dotted name under which it is defined."""
     name: str
@@ -129,7 +129,7 @@ class Interface:
     def classes(self, tail: str) -> list[str]:
         return [home for home in self.homes(tail) if home in self._classes]
 
-    def function(self, home: str) -> Function | None:
+    def function(self, home: str) -> PythonFunction | None:
         """The function with this name; for a class, its constructor."""
         is_class = home in self._classes
         entry = self._functions.get(self.members(home).get("__init__") if is_class else home)
@@ -143,11 +143,11 @@ class Interface:
         passes = tuple(map(tuple, entry.get("passes", ())))
         home += ".__init__" * is_class
         name = self.public(home.removesuffix(".__init__"))
-        return Function(
+        return PythonFunction(
             home, name, _in_repository(entry["path"]), entry["line"], parameters, passes
         )
 
-    def functions_in(self, path: str, leaf: str) -> Iterator[Function]:
+    def functions_in(self, path: str, leaf: str) -> Iterator[PythonFunction]:
         """The functions of one name in a file."""
         for home in self._by_leaf.get(leaf, ()):
             is_there = _in_repository(self._functions.get(home, {}).get("path", "")) == path

@@ -83,7 +83,7 @@ class Functions:
 
 
 class FunctionLineage:
-    """Takes releases oldest first, and gives the functions."""
+    """Follows each function through the releases, which are added oldest first."""
 
     def __init__(self) -> None:
         self._releases: dict[Address, list[str]] = defaultdict(list)

@@ -33,7 +33,7 @@ class Edit:
     line: int
     commit: Commit
     in_condition: bool = False
-    """Whether it changed what makes the statement fire, and was no sweep over many of them."""
+    """Whether it changed what makes the statement fire, and was not a broad refactoring."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Watched:
     path: str
     line: int
     marks: tuple[str, ...]
-    """Stretches of its source that renaming the macro or reflowing the lines leaves alone."""
+    """Parts of its source that stay the same if the macro is renamed or lines are rewrapped."""
     condition: tuple[str, ...] = ()
     """Those of the marks that decide whether it fires."""
 
@@ -86,7 +86,7 @@ def changed_between(old: Tree, new: Tree) -> list[Watched]:
 
 
 def edits_between(repository: Path, old: str, new: str, watched: list[Watched]) -> tuple[Edit, ...]:
-    """Finds the commits after which a file holds less of a watched statement than before."""
+    """Find the commits that removed or changed part of a watched statement."""
     by_path = defaultdict(list)
     for statement in watched:
         by_path[statement.path].append(statement)

@@ -12,9 +12,9 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from matcher.source.checkouts import Checkout
+from matcher.source.messages.catalog import Catalog
 from matcher.source.messages.functions import Function, Functions
 from matcher.source.messages.lineage import Lineage
-from matcher.source.messages.site_index import Catalog
 from matcher.source.messages.sites import ErrorSite
 
 BUNDLED = Path(__file__).with_name("index.jsonl.xz")

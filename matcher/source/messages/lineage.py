@@ -20,7 +20,7 @@ _Spot = tuple[str, int, int, str, int, int]
 
 
 @dataclass(eq=False, slots=True)
-class _Line:
+class _Track:
     """A site while it is being followed."""
 
     id: int
@@ -31,8 +31,8 @@ class _Line:
     places: dict[_Spot, list[str]] = field(default_factory=dict)
     excerpts: dict[str, int] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
-    earlier: "_Line | None" = None
-    later: "_Line | None" = None
+    earlier: "_Track | None" = None
+    later: "_Track | None" = None
 
 
 def _wording(statement: Statement) -> _Key | None:
@@ -47,16 +47,16 @@ def _wording(statement: Statement) -> _Key | None:
 
 
 class Lineage:
-    """Takes releases oldest first, and gives the sites and the functions."""
+    """Follows each statement through the releases, which are added oldest first."""
 
     def __init__(self, excerpts: bool = True) -> None:
         self.functions = FunctionLineage()
         self._with_excerpts = excerpts
-        self._all: list[_Line] = []
-        self._at: dict[tuple[str, _Key], _Line] = {}
-        self._current: dict[_Line, None] = {}
+        self._all: list[_Track] = []
+        self._at: dict[tuple[str, _Key], _Track] = {}
+        self._current: dict[_Track, None] = {}
         self._worded: dict[str, tuple[ParsedFile, list[tuple[_Key, Statement]]]] = {}
-        self._by_line: dict[str, dict[tuple[str, int], _Line]] = {}
+        self._by_line: dict[str, dict[tuple[str, int], _Track]] = {}
 
     def __len__(self) -> int:
         return len(self._all)
@@ -67,10 +67,10 @@ class Lineage:
             for wording, statement in self._statements(path, file):
                 found[path, wording].append(statement)
         staying = {self._at[key] for key in found if key in self._at}
-        gone = [line for line in self._current if line not in staying]
+        gone = [track for track in self._current if track not in staying]
         new = self._adopt(gone, {key: found[key][0] for key in found if key not in self._at})
         self._current = {self._at[key]: None for key in found}
-        _link_rewordings([line for line in gone if line not in self._current], new)
+        _link_rewordings([track for track in gone if track not in self._current], new)
         self._by_line[release] = {}
         held: dict[Address, set[int]] = {
             (path, each.function): set() for path, file in tree.items() for each in file.statements
@@ -79,25 +79,27 @@ class Lineage:
             for statement in statements:
                 self._record(self._at[path, wording], release, path, statement)
                 held[path, statement.function].add(self._at[path, wording].id)
-        self.functions.add(release, held, {line.id: line.later.id for line in gone if line.later})
+        self.functions.add(
+            release, held, {track.id: track.later.id for track in gone if track.later}
+        )
 
     def add_edits(self, after: str, shipped: str, edits: Iterable[Edit]) -> None:
         for edit in edits:
-            if line := self._by_line[after].get((edit.path, edit.line)):
-                line.changes.append(Change(edit.commit, after, shipped, edit.in_condition))
+            if track := self._by_line[after].get((edit.path, edit.line)):
+                track.changes.append(Change(edit.commit, after, shipped, edit.in_condition))
 
     def sites(self) -> Iterator[ErrorSite]:
-        for line in self._all:
-            earlier, later = list(_chain(line, "earlier")), list(_chain(line, "later"))
-            changes = (change for each in (line, *later) for change in each.changes)
+        for track in self._all:
+            earlier, later = list(_chain(track, "earlier")), list(_chain(track, "later"))
+            changes = (change for each in (track, *later) for change in each.changes)
             yield ErrorSite(
-                id=line.id,
-                kind=line.latest.kind,
-                text=split_type(line.latest.text)[1],
-                condition=line.latest.condition,
-                types=tuple(sorted(line.types - {""})),
-                places=tuple(Place(tuple(names), *spot) for spot, names in line.places.items()),
-                excerpts=tuple(line.excerpts),
+                id=track.id,
+                kind=track.latest.kind,
+                text=split_type(track.latest.text)[1],
+                condition=track.latest.condition,
+                types=tuple(sorted(track.types - {""})),
+                places=tuple(Place(tuple(names), *spot) for spot, names in track.places.items()),
+                excerpts=tuple(track.excerpts),
                 changes=tuple({change.commit.id: change for change in changes}.values()),
                 relatives=tuple(each.id for each in earlier + later),
             )
@@ -108,14 +110,16 @@ class Lineage:
             self._worded[path] = file, [(words, each) for words, each in worded if words]
         return self._worded[path][1]
 
-    def _adopt(self, gone: list[_Line], arrivals: dict[tuple[str, _Key], Statement]) -> list[_Line]:
+    def _adopt(
+        self, gone: list[_Track], arrivals: dict[tuple[str, _Key], Statement]
+    ) -> list[_Track]:
         """Match each new statement with one of the same wording that left another file.
 
-        A statement with no match starts a new `_Line`.
+        A statement with no match starts a new `_Track`.
         """
         left = defaultdict(list)
-        for line in gone:
-            left[line.wording].append(line)
+        for track in gone:
+            left[track.wording].append(track)
         new = []
         for (path, wording), statement in arrivals.items():
             others = left.get(wording, [])
@@ -123,52 +127,52 @@ class Lineage:
             moved = [each for each in others if basename(each.path) == basename(path)]
             moved += [o for o in others if distinctive or o.latest.function == statement.function]
             if moved:
-                others.remove(line := moved[0])
+                others.remove(track := moved[0])
             else:
-                line = _Line(len(self._all), wording, path, statement)
-                self._all.append(line)
-                new.append(line)
-            self._at[path, wording] = line
+                track = _Track(len(self._all), wording, path, statement)
+                self._all.append(track)
+                new.append(track)
+            self._at[path, wording] = track
         return new
 
-    def _record(self, line: _Line, release: str, path: str, statement: Statement) -> None:
-        line.path, line.latest = path, statement
-        line.types.add(statement.type or split_type(statement.text)[0])
+    def _record(self, track: _Track, release: str, path: str, statement: Statement) -> None:
+        track.path, track.latest = path, statement
+        track.types.add(statement.type or split_type(statement.text)[0])
         shown = first = 0
         if self._with_excerpts:
-            shown = line.excerpts.setdefault(statement.excerpt.text, len(line.excerpts))
+            shown = track.excerpts.setdefault(statement.excerpt.text, len(track.excerpts))
             first = statement.line - statement.excerpt.before
         spot = (path, statement.line, statement.end_line, statement.function, shown, first)
-        names = line.places.setdefault(spot, [])
+        names = track.places.setdefault(spot, [])
         if release not in names:
             names.append(release)
-        self._by_line[release][path, statement.line] = line
+        self._by_line[release][path, statement.line] = track
 
 
-def _chain(line: _Line, direction: str) -> Iterator[_Line]:
-    while (line := getattr(line, direction)) is not None:
-        yield line
+def _chain(track: _Track, direction: str) -> Iterator[_Track]:
+    while (track := getattr(track, direction)) is not None:
+        yield track
 
 
-def _link_rewordings(gone: list[_Line], new: list[_Line]) -> None:
+def _link_rewordings(gone: list[_Track], new: list[_Track]) -> None:
     """Pairs a statement that left a function with the most similar one that entered it."""
     entered = defaultdict(list)
-    for line in new:
-        entered[line.latest.function or line.path].append(line)
+    for track in new:
+        entered[track.latest.function or track.path].append(track)
     pairs = [
-        (likeness, old, line)
+        (likeness, old, track)
         for old in gone
-        for line in entered.get(old.latest.function or old.path, ())
-        if (likeness := _likeness(old, line)) >= _SAME_STATEMENT
+        for track in entered.get(old.latest.function or old.path, ())
+        if (likeness := _likeness(old, track)) >= _SAME_STATEMENT
     ]
-    for _, old, line in sorted(pairs, key=lambda pair: -pair[0]):
-        if old.later is None and line.earlier is None:
-            old.later, line.earlier = line, old
+    for _, old, track in sorted(pairs, key=lambda pair: -pair[0]):
+        if old.later is None and track.earlier is None:
+            old.later, track.earlier = track, old
 
 
-def _likeness(old: _Line, new: _Line) -> float:
-    texts = ["".join(line.wording[0].pieces) for line in (old, new)]
-    triggers = [tight(line.latest.trigger) for line in (old, new)]
+def _likeness(old: _Track, new: _Track) -> float:
+    texts = ["".join(track.wording[0].pieces) for track in (old, new)]
+    triggers = [tight(track.latest.trigger) for track in (old, new)]
     same_file = basename(old.path) == basename(new.path)
     if same_file and triggers[0] and triggers[0] == triggers[1]:
         return 0.9

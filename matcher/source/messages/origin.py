@@ -57,19 +57,19 @@ def describe(placing: Placing, cited: Collection[str] = ()) -> tuple[Origin, ...
 
 
 def _origin(placing: Placing, claim: FileClaim, cited: Collection[str]) -> Origin:
-    indexed, users = placing.index.releases, placing.users
+    indexed, user_releases = placing.index.releases, placing.user_releases
     names = list(indexed)
-    having = _released({name for site in claim.sites for name in site.releases})
-    likely = _released({n for _, place in claim.spots for n in place.releases if claim.on_line})
+    having = without_tip({name for site in claim.sites for name in site.releases})
+    likely = without_tip({n for _, place in claim.spots for n in place.releases if claim.on_line})
     # Ignore the line number if it contradicts the user's version, or only runtimes are indexed.
-    if (users and likely.isdisjoint(users)) or not placing.index.has_history:
+    if (user_releases and likely.isdisjoint(user_releases)) or not placing.index.has_history:
         likely = set()
     anywhere = [(site, place) for site in claim.sites for place in site.places]
-    site, place, release = _at_users_release(claim.spots, anywhere, users, names)
+    site, place, release = _at_user_release(claim.spots, anywhere, user_releases, names)
     functions = {each.function for _, each in claim.spots if release in each.releases}
     others = max(len(functions) - 1, 0)
-    missing = claim.exact and len(users) > 0 and having.isdisjoint(users)
-    whole = missing and indexed[users[0]].commit and not in_ffi(place.path)
+    missing = claim.exact and len(user_releases) > 0 and having.isdisjoint(user_releases)
+    whole = missing and indexed[user_releases[0]].commit and not in_ffi(place.path)
     rows = site.lines(place)
     return Origin(
         file=place.path,
@@ -81,26 +81,26 @@ def _origin(placing: Placing, claim: FileClaim, cited: Collection[str]) -> Origi
         releases_in_words=in_words(having, names),
         likely_releases=tuple(name for name in names if name in likely),
         likely_in_words=in_words(likely, names),
-        not_in_release=users[0] if whole else "",
+        not_in_release=user_releases[0] if whole else "",
         kind=site.kind,
         condition=site.condition,
         text=site.text,
         exact=claim.exact,
         excerpt=tuple(SourceLine(n, text, place.line <= n <= place.end_line) for n, text in rows),
-        leads=leads_since(site, release if users or likely else None, indexed, cited),
+        leads=leads_since(site, release if user_releases or likely else None, indexed, cited),
         alternatives=others + len(placing.claims) - 1 + placing.unread,
     )
 
 
-def _released(names: set[str]) -> set[str]:
+def without_tip(names: set[str]) -> set[str]:
     """Leave out the tip of the main branch, unless no release has the message yet."""
     return {name for name in names if not is_tip(name)} or names
 
 
-def _at_users_release(
+def _at_user_release(
     best: Sequence[Spot],
     anywhere: Sequence[Spot],
-    users: Sequence[str],
+    user_releases: Sequence[str],
     names: Sequence[str],
 ) -> tuple[ErrorSite, Place, str]:
     """Choose the place in the user's release, or else in the nearest release.
@@ -108,12 +108,12 @@ def _at_users_release(
     With no version, choose the newest release that agrees with the log.
     """
     for places in (best, anywhere):
-        for name in users:
+        for name in user_releases:
             for site, place in places:
                 if name in place.releases:
                     return site, place, name
     options = {name: (site, place) for site, place in reversed(best) for name in place.releases}
-    wanted = names.index(users[0]) if users else len(names)
-    released = _released(set(options))
+    wanted = names.index(user_releases[0]) if user_releases else len(names)
+    released = without_tip(set(options))
     name = min((abs(at - wanted), name) for at, name in enumerate(names) if name in released)[1]
     return *options[name], name

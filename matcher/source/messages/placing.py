@@ -41,7 +41,7 @@ class FileClaim:
 @dataclass(frozen=True)
 class Placing:
     index: SourceIndex
-    users: tuple[str, ...]
+    user_releases: tuple[str, ...]
     """The releases that the user's version can mean, the closest first."""
     claims: list[FileClaim]
     """All equally good; the likeliest comes first."""
@@ -54,7 +54,9 @@ class Placing:
     @property
     def spots(self) -> list[Spot]:
         """Every place that may have raised the error."""
-        return in_releases([spot for claim in self.claims for spot in claim.spots], self.users)
+        return in_releases(
+            [spot for claim in self.claims for spot in claim.spots], self.user_releases
+        )
 
     @property
     def paths(self) -> set[str]:
@@ -69,38 +71,42 @@ def in_releases(spots: Sequence[Spot], releases: Sequence[str]) -> list[Spot]:
 def place_error(index: SourceIndex, error: LoggedError, version: str | None) -> Placing:
     """Find where an error was raised. The result has no claims if the message is not TVM's."""
     names = list(index.releases)
-    users, clues = meant_by(version, names), Clues.of(error)
-    candidates = search(index.catalog, error, clues, sum(1 << names.index(name) for name in users))
+    user_releases, clues = meant_by(version, names), Clues.of(error)
+    candidates = search(
+        index.catalog, error, clues, sum(1 << names.index(name) for name in user_releases)
+    )
     groups: list[list[ErrorSite]] = []
     for candidate in candidates[:_MOST_READ]:
         site = index.site(candidate.site)
-        if candidate.needs_line and not _claim([site], clues, users, True).on_line:
+        if candidate.needs_line and not _claim([site], clues, user_releases, True).on_line:
             continue
         if group := next((g for g in groups if any(_same_file(site, s) for s in g)), None):
             group.append(site)
         else:
             groups.append([site])
     exact = {candidate.site: candidate.exact for candidate in candidates}
-    claims = [_claim(group, clues, users, exact[group[0].id]) for group in groups]
+    claims = [_claim(group, clues, user_releases, exact[group[0].id]) for group in groups]
     top = max((claim.evidence for claim in claims), default=0)
     claims = [claim for claim in claims if claim.evidence == top]
     log = error.context.lower()
-    claims.sort(key=lambda claim: _prevalence(claim.sites, users), reverse=True)
+    claims.sort(key=lambda claim: _prevalence(claim.sites, user_releases), reverse=True)
     claims.sort(key=lambda claim: -affinity(claim.spots[-1][1].path, log))
     unread = 0 if top >= _ON_LINE else len(candidates[_MOST_READ:])
     elsewhere = bool(claims) and _in_other_class(claims[0].spots, clues, index.functions)
-    return Placing(index, users, claims, candidates[0].score if claims else 0, unread, elsewhere)
+    return Placing(
+        index, user_releases, claims, candidates[0].score if claims else 0, unread, elsewhere
+    )
 
 
 def _is_in(place: Place, releases: Sequence[str]) -> bool:
     return any(name in place.releases for name in releases)
 
 
-def _prevalence(group: Sequence[ErrorSite], users: Sequence[str]) -> tuple[int, int]:
+def _prevalence(group: Sequence[ErrorSite], user_releases: Sequence[str]) -> tuple[int, int]:
     """The last tie-breaker: prefer more statements in the user's release, then in all releases."""
     places = [place for site in group for place in site.places]
-    in_users = sum(_is_in(place, users[:1]) for place in places)
-    return in_users, sum(len(place.releases) for place in places)
+    in_user_release = sum(_is_in(place, user_releases[:1]) for place in places)
+    return in_user_release, sum(len(place.releases) for place in places)
 
 
 def _same_file(one: ErrorSite, other: ErrorSite) -> bool:
@@ -111,20 +117,22 @@ def _same_file(one: ErrorSite, other: ErrorSite) -> bool:
     return bool(names[0] & names[1]) and one.releases.isdisjoint(other.releases)
 
 
-def _claim(group: list[ErrorSite], clues: Clues, users: Sequence[str], exact: bool) -> FileClaim:
+def _claim(
+    group: list[ErrorSite], clues: Clues, user_releases: Sequence[str], exact: bool
+) -> FileClaim:
     named = {path: clues.naming(path) for site in group for path in site.paths}
     closest: dict[Position, int] = {}
     for position, agreement in sorted(chain(*named.values()), key=lambda pair: pair[1]):
         closest[position] = agreement
     # An equal line number may be chance, unless the release is the user's and the path agrees.
-    any_release = all(site.releases.isdisjoint(users) for site in group)
+    any_release = all(site.releases.isdisjoint(user_releases) for site in group)
     scored = []
     for site in group:
         for place in site.places:
             if is_macro(place.function, place.path):
                 scored.append((clues.beside(place.path), site, place))
                 continue
-            line_counts = any_release or _is_in(place, users)
+            line_counts = any_release or _is_in(place, user_releases)
             evidence = 0
             for position, agreement in named[place.path]:
                 if agreement == closest[position]:

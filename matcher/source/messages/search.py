@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from matcher.logs.types import LoggedError
 from matcher.source.extract.records import is_python
+from matcher.source.messages.catalog import Catalog, SiteGroup, SiteSummary
 from matcher.source.messages.clues import Clues
 from matcher.source.messages.patterns import CHECK_FAILED, Fit, Pasted, tight
-from matcher.source.messages.site_index import Catalog, SiteGroup, SiteSummary
 from matcher.text.normalising import letters
 
 # How many letters of the source's wording a paste must match. It takes fewer if other signs point

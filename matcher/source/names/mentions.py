@@ -20,7 +20,7 @@ def lacking_names(text: str, version: str) -> list[str]:
     return [
         name
         for name in names
-        if not is_python(name, releases)
+        if not is_python_name(name, releases)
         and not name.endswith((".py", ".so", ".cc"))
         and not any(
             record.kind in ("function", "type") and not with_cpp.isdisjoint(record.releases)
@@ -29,8 +29,8 @@ def lacking_names(text: str, version: str) -> list[str]:
     ]
 
 
-def is_python(name: str, releases: Collection[str]) -> bool:
-    """The table lists modules' members. What follows a class or a function is not in it."""
+def is_python_name(name: str, releases: Collection[str]) -> bool:
+    """Whether one of the releases has a name. Any member of a class or function is accepted."""
     table, series = bundled(), set(map(series_of, releases))
     parts = f"tvm.{name.removeprefix('tvm.')}".split(".")
     for length in range(len(parts), 0, -1):

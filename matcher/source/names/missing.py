@@ -69,7 +69,7 @@ def moved_name(error: LoggedError, version: str | None, table: Table) -> Moved |
     if dotted is None:
         return None
     indexed = table.releases
-    users = meant_by(version, indexed)
+    user_releases = meant_by(version, indexed)
     module, _, leaf = dotted.rpartition(".")
     name, parent = table.python(dotted), table.python(module)
     alike = [] if name else table.ending_in(leaf, "python")
@@ -84,10 +84,10 @@ def moved_name(error: LoggedError, version: str | None, table: Table) -> Moved |
     if name is None:
         if parent is None or parent.is_dynamic:
             return None  # The source cannot tell.
-        usable = [each for each in alike if not users or users[0] in each.releases]
+        usable = [each for each in alike if not user_releases or user_releases[0] in each.releases]
         namesakes = tuple(each.name for each in usable[:3])
         return Moved(dotted, (), "", in_words(indexed, indexed), "", (), "", "", False, namesakes)
-    successors, dropped = _follow(name, table, users[0] if users else None)
+    successors, dropped = _follow(name, table, user_releases[0] if user_releases else None)
     return Moved(
         name=name.name,
         releases=name.releases,
@@ -96,7 +96,7 @@ def moved_name(error: LoggedError, version: str | None, table: Table) -> Moved |
         dropped=_dropped(name, indexed),
         successors=successors,
         successor_dropped=dropped,
-        your_release=_standing(name, users),
+        your_release=_standing(name, user_releases),
         is_module=name.is_module,
         namesakes=(),
     )
@@ -118,12 +118,16 @@ def _dropped(name: NameRecord, indexed: Sequence[str]) -> str:
     return later[0] if later else ""
 
 
-def _standing(name: NameRecord, users: Sequence[str]) -> Standing:
-    having = [user in name.releases for user in users]
-    if not users or any(having) != all(having):  # A development build, around the change.
+def _standing(name: NameRecord, user_releases: Sequence[str]) -> Standing:
+    having = [user in name.releases for user in user_releases]
+    if not user_releases or any(having) != all(having):  # A development build, around the change.
         return ""
     if having[0]:
         return "has it"
-    if release_named(users[0]) < release_named(name.releases[0]):
+    if release_named(user_releases[0]) < release_named(name.releases[0]):
         return "too old"
-    return "too new" if release_named(users[0]) > release_named(name.releases[-1]) else "lacks it"
+    return (
+        "too new"
+        if release_named(user_releases[0]) > release_named(name.releases[-1])
+        else "lacks it"
+    )

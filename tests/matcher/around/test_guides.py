@@ -2,9 +2,9 @@ import pytest
 
 from matcher.around.explaining import Surroundings, guide_for
 from matcher.around.reading import guides, provider_of, providers
-from matcher.around.symbols import undefined_symbol
 from matcher.logs.parse import read_log
 from matcher.neighbours.table import NAMES
+from matcher.source.symbols import undefined_symbol
 
 
 def raised(error, file="/venv/site-packages/tvm/base.py", function="<module>"):

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from matcher.logs.parse import read_log
+from matcher.source.facts.caller import arguments_of
+from matcher.source.facts.fact import Subject
 from matcher.source.facts.gathering import facts_about
-from matcher.source.facts.places import arguments_of
-from matcher.source.facts.wording import Subject
 from matcher.source.names.missing import moved_name
 from matcher.source.names.table import bundled
 from runner.sandbox.limits import Limits

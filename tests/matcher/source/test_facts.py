@@ -3,9 +3,9 @@
 import pytest
 
 from matcher.logs.parse import read_log
+from matcher.source.facts.fact import Subject
 from matcher.source.facts.frames import is_pythons_own
 from matcher.source.facts.gathering import facts_about
-from matcher.source.facts.wording import Subject
 from matcher.source.interface.interface import interface_of
 from matcher.source.names.table import bundled
 

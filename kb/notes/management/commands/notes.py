@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from matcher.notes.checking import faults
 from matcher.notes.coverage import changed, raising
-from matcher.notes.following import Library
+from matcher.notes.library import Library
 from matcher.notes.reading import NoteError, Notes
 from matcher.releases import series_of
 from matcher.source.messages.index import bundled_index

@@ -20,14 +20,14 @@ from matcher.source.messages.index import pack
 from matcher.source.messages.lineage import Lineage
 from matcher.source.repository import Repository, RepositoryError
 
-LINKER_VERSION = 5
-"""Raise this when linking or the stored form changes, and the next update links again."""
+INDEX_VERSION = 5
+"""Raise this when the lineage or the stored form changes. The next update then builds again."""
 
 _EDITS = TypeAdapter(tuple[Edit, ...])
 
 
-def link(progress: Progress, repository: Repository | None) -> Counter[str]:
-    """History is read from the repository where there is one, and else from what is stored."""
+def build_index(progress: Progress, repository: Repository | None) -> Counter[str]:
+    """Build the index if its inputs changed. Without a repository, the stored history is used."""
     # If the clone and a runtime have the same release, the clone has more of its source.
     chosen = {row.name: row for row in Snapshot.objects.order_by("-installed")}
     snapshots = [chosen[name] for name in sorted(chosen, key=release_named)]
@@ -61,12 +61,12 @@ def link(progress: Progress, repository: Repository | None) -> Counter[str]:
 
 
 def _span(old: Checkout, new: Checkout) -> str:
-    return f"{old.commit}..{new.commit}/{PARSER_VERSION}.{LINKER_VERSION}"
+    return f"{old.commit}..{new.commit}/{PARSER_VERSION}.{INDEX_VERSION}"
 
 
 def _digest(snapshots: Sequence[Snapshot]) -> str:
     inputs = [[row.release, row.files] for row in snapshots]
-    state = [PARSER_VERSION, LINKER_VERSION, Blob.objects.count(), Interval.objects.count()]
+    state = [PARSER_VERSION, INDEX_VERSION, Blob.objects.count(), Interval.objects.count()]
     return hashlib.sha256(json.dumps([state, inputs], sort_keys=True).encode()).hexdigest()
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from matcher.notes.following import Library
+from matcher.notes.library import Library
 from matcher.notes.reading import Note
 from matcher.source.messages.functions import Address
 

@@ -28,7 +28,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Place:
+class Caller:
     code: str = ""
     """The asker's line."""
     steps: tuple[Step, ...] = ()
@@ -39,7 +39,7 @@ class Place:
     """The functions of the modules that it saw."""
 
 
-def askers_place(error: LoggedError) -> Place:
+def caller_of(error: LoggedError) -> Caller:
     frames = [f for f in error.frames if not f.native and not f.file.endswith(".pxi")]
     frames, context = frames[-_FRAMES_READ:], error.context
     own = [at for at, frame in enumerate(frames) if _is_askers(frame)]
@@ -55,7 +55,7 @@ def askers_place(error: LoggedError) -> Place:
     seen = re.findall(rf"(?m)^{re.escape(SEEN)} ([\w.]+): ([\w.]+)", context)
     listed = re.findall(rf"(?m)^{re.escape(SEEN)} .* with the functions (.*)", context)
     functions = dict.fromkeys(name for names in listed for name in names.split(", "))
-    return Place(code, steps, dict(seen), tuple(functions))
+    return Caller(code, steps, dict(seen), tuple(functions))
 
 
 def _is_askers(frame: Frame) -> bool:

@@ -1,4 +1,4 @@
-"""A fact, and the words in which facts speak of releases."""
+"""A fact, the error that it is about, and the phrases that facts share."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -32,7 +32,7 @@ class Fact:
 
 @dataclass(frozen=True)
 class Subject:
-    """The error that facts are sought for."""
+    """The error that the facts are about, with the user's version of TVM."""
 
     error: LoggedError
     version: str | None
@@ -42,15 +42,15 @@ class Subject:
         return bundled()
 
     @property
-    def users(self) -> tuple[str, ...]:
+    def user_releases(self) -> tuple[str, ...]:
         """The releases that the user's version can stand for, the closest first."""
         return meant_by(self.version, self.table.releases)
 
     @property
     def yours(self) -> str:
-        """The user's release in words. Only for a version that ``users`` knows."""
+        """The user's release in words. Only for a version that ``user_releases`` knows."""
         prefix = "a development build of " if "dev" in (self.version or "") else ""
-        return prefix + short(self.users[0])
+        return prefix + short(self.user_releases[0])
 
     @cached_property
     def interface(self) -> Interface:
@@ -73,11 +73,13 @@ class Subject:
 
     def lacks(self, having: Collection[str], known: Collection[str]) -> bool:
         """Whether the user's release is certainly in ``known`` and not in ``having``."""
-        return bool(self.users) and all(u in known and u not in having for u in self.users)
+        return bool(self.user_releases) and all(
+            u in known and u not in having for u in self.user_releases
+        )
 
     def release_among(self, having: Sequence[str]) -> str:
         """The user's release if it is one of these, or else the newest of them."""
-        return next((each for each in self.users if each in having), having[-1])
+        return next((each for each in self.user_releases if each in having), having[-1])
 
     def when(self, entry: NameRecord, known: Sequence[str] = ()) -> str:
         """A name's releases as text, followed by the user's release if that lacks the name."""
@@ -86,7 +88,7 @@ class Subject:
 
     def renaming(self, entry: NameRecord, kind: FactKind) -> Iterator[Fact]:
         """The new name of a header, a global function or a type key that the user lacks."""
-        if (move := entry.move) and not entry.span_in(self.users):
+        if (move := entry.move) and not entry.span_in(self.user_releases):
             (successor,) = self.table.look_up(move.to, entry.kind)
             verb = "became" if move.sure else "probably became"
             text = f"In {short(move.release)}, `{entry.name}` {verb} `{move.to}`."

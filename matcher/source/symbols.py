@@ -8,7 +8,7 @@ _LONGEST = 240
 _UNDEFINED = tuple(
     re.compile(pattern)
     for pattern in (
-        r"undefined references? to [`'\"]([^`'\"\n]+)",
+        r"undefined references? to [`'‘\"]([^`'’\"\n]+)",
         r"undefined references? to ([\w:~]+)",
         r"Undefined symbols for architecture \w+:\s+\"_?([^\"\n]+)\"",
         r"unresolved (?:external )?symbol \"[^\"\n]+\" \((?:__imp_)?(\?[^\s)]+)\)",
