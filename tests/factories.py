@@ -4,6 +4,8 @@ from django.utils import timezone
 
 from kb.accounts.models import User
 from kb.cases import revising
+from kb.runs import queue
+from kb.runs.submission import Submission, build
 from matcher.casefiles.schema import CaseContent, Proof
 
 
@@ -27,6 +29,11 @@ def published(slug="widget-needs-gadget", **changes):
 
 def user(role="reader", name=None):
     return User.objects.create_user(name or role, password="a long test phrase", role=role)
+
+
+def queued_run(snippet="pass", visitor="someone", attachments=(), **fields):
+    """A run that has no owner."""
+    return queue.admit(*build(Submission(snippet=snippet, **fields), attachments, visitor=visitor))
 
 
 def proof(case_content, fix=0, **changes):

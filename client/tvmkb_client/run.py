@@ -106,7 +106,7 @@ def start(
 
 
 def check_for_secrets(code: str, files: Mapping[str, IO[bytes]]) -> None:
-    from matcher.logs.credentials import secret_warnings
+    from matcher.logs.secret_check import secret_warnings
 
     if warnings := secret_warnings({"code": code}, files):
         advice = "Nothing was sent. Take it out; `tvmkb run` also has --allow-secrets."

@@ -4,6 +4,8 @@ from kb.api import cases, match, names, search
 from kb.porting import api as porting
 from kb.reports import api as reports
 from kb.runs import api as runs
+from kb.runs.access import refuse_run
+from kb.runs.rejections import Rejected
 
 api = NinjaAPI(
     title="tvmkb",
@@ -11,6 +13,7 @@ api = NinjaAPI(
     description="Find the case for an Apache TVM error, and run a snippet to confirm it.",
     urls_namespace="api",
 )
+api.add_exception_handler(Rejected, refuse_run)  # type: ignore[arg-type]
 api.add_router("", match.router)
 api.add_router("", cases.router)
 api.add_router("", reports.router)

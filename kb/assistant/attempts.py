@@ -5,6 +5,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from kb.runs.executing import Bench
+from kb.runs.models import STILL_FAILS
 from kb.runs.steps import kept
 from matcher.logs.credentials import without_secrets
 from runner.reproduce.outcome import Result
@@ -34,7 +35,7 @@ class Attempts:
     @property
     def is_open(self) -> bool:
         """Whether the script still fails, and the model has an attempt left."""
-        is_failing = self.result.outcome in ("reproduced", "next_error", "different_error")
+        is_failing = self.result.outcome in STILL_FAILS
         return is_failing and not self._bench.question.verbatim and len(self.tried) < self._most
 
     def try_patch(self, edits: list[Edit] = [], script: str = "") -> str:  # noqa: B006

@@ -8,8 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from kb.accounts.access import requires
-from kb.accounts.limits import throttle, visitor
-from kb.accounts.owners import owner
+from kb.accounts.limits import throttle
 from kb.accounts.repeats import once
 from kb.cases.models import Revision
 from kb.cases.naming import shortened
@@ -18,9 +17,9 @@ from kb.curation import defaults, initial_data, review
 from kb.imports.models import Lead
 from kb.imports.views import find_lead
 from kb.pastes.answering import consult
-from kb.runs import access, assistance, queue
+from kb.runs import access
 from kb.runs.rejections import Rejected
-from kb.runs.submission import Submission, build
+from kb.runs.submission import Submission, start
 from matcher.replies import brief
 from matcher.text import markdown
 
@@ -80,12 +79,10 @@ def ask_about_thread(request: HttpRequest, pk: UUID, lead_id: int) -> HttpRespon
     code = lead.data.get("reproduction", {}).get("code", "")
     version = "".join(lead.versions[:1])
     answers = "\n\n".join(fix["body"] for fix in lead.data.get("fixes", []))
+    thread = answers and f"## The answer in the asker's thread\n\n{markdown.block(answers)}"
+    given = Submission(snippet=code, log=lead.message, tvm_version=version, assist=True)
     try:
-        run, _ = build(Submission(code, log=lead.message, tvm_version=version, assist=True))
-        assistance.allow(request, run, ())
-        thread = answers and f"## The answer in the asker's thread\n\n{markdown.block(answers)}"
-        run.assist |= {"lead": lead.pk, "thread": thread}
-        run.visitor, run.owner = visitor(request), owner(request)
-        return redirect(queue.admit(run, ()))
+        run, _ = start(request, given, assist={"lead": lead.pk, "thread": thread})
+        return redirect(run)
     except Rejected as rejected:
         return access.refuse_run(request, rejected)

@@ -7,13 +7,14 @@ from ninja import Field, Router, Schema
 
 from kb.accounts.access import denial
 from kb.accounts.limits import throttle
-from kb.accounts.refusals import refuse
 from kb.cases.models import Case
 from kb.cases.presenting import absolute_url
 from kb.runs import host
-from kb.runs.api import REFUSALS, Accepted, RunFields, start
+from kb.runs.api import REFUSALS, accept
 from kb.runs.models import Worker
 from kb.runs.rejections import Rejected
+from kb.runs.schemas import Accepted
+from kb.runs.submission import Submission
 from matcher.diffs import make_diff
 from matcher.releases import series_of
 from runner import bounded
@@ -50,19 +51,12 @@ class PortOut(Schema):
 @router.post("/port", response={200: PortOut, **REFUSALS}, operation_id="port")
 def port_snippet(request: HttpRequest, body: PortIn) -> HttpResponse | PortOut:
     """Give TVM's old names their new ones. Nothing is stored unless the result is run."""
-    if refusal := refusal_of(request, body):
-        return refusal
-    try:
-        return port(request, body)
-    except Rejected as rejected:
-        return refuse(request, rejected.status, str(rejected))
-
-
-def refusal_of(request: HttpRequest, given: PortIn) -> HttpResponse | None:
-    return (denial(request, "run") if given.run else None) or throttle(request, "run")
+    refusal = (denial(request, "run") if body.run else None) or throttle(request, "run")
+    return refusal or port(request, body)
 
 
 def port(request: HttpRequest, given: PortIn) -> PortOut:
+    """Raises Rejected."""
     if len(given.snippet) > bounded.MAX_CHARACTERS:
         most = f"{bounded.MAX_CHARACTERS // 1024} KB"
         raise Rejected(f"A snippet can be {most} at most. `tvmkb port` takes any file.", 413)
@@ -84,8 +78,7 @@ def port(request: HttpRequest, given: PortIn) -> PortOut:
     diff = make_diff(given.snippet, ported.source)
     result = PortOut(source=ported.source, diff=diff, changes=list(ported.changes), left=left)
     if given.run and (runtime := runtime_with(given.to)):
-        fields = RunFields.model_validate({"snippet": ported.source, "runtime": runtime})
-        result.run = start(request, fields, [])
+        result.run = accept(request, Submission(snippet=ported.source, runtime=runtime))
     elif given.run:
         result.not_run = f"No runtime here has TVM {given.to}."
     return result

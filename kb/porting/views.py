@@ -7,7 +7,8 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from kb.porting.api import NEWEST, PortIn, port, refusal_of, runtime_with
+from kb.accounts.limits import throttle
+from kb.porting.api import NEWEST, PortIn, port, runtime_with
 from kb.runs.rejections import Rejected
 
 
@@ -19,7 +20,7 @@ def page(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"given": given}
     status = 200
     if request.method == "POST":
-        if refusal := refusal_of(request, given):
+        if refusal := throttle(request, "run"):
             return refusal
         try:
             context |= {"ported": port(request, given), "runtime": runtime_with(given.to)}

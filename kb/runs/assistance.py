@@ -1,6 +1,5 @@
 """Who may ask the assistant, and how often. `kb.assistant` does the asking."""
 
-from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -8,10 +7,8 @@ from django.http import HttpRequest
 
 from kb.accounts.limits import count, visitor
 from kb.cases.presenting import site_url
-from kb.runs.attachments import Upload
 from kb.runs.models import EVERY_RUNTIME, Run
 from kb.runs.rejections import Rejected
-from kb.runs.submission import secrets_in
 
 
 def destination() -> str:
@@ -23,7 +20,7 @@ def destination() -> str:
     return f"{name} at {provider}" if name else str(provider)
 
 
-def allow(request: HttpRequest, run: Run, uploads: Sequence[Upload]) -> None:
+def allow(request: HttpRequest, run: Run, secret_warnings: list[str]) -> None:
     """Let a run, not yet saved, ask the assistant, and count it. Raises Rejected."""
     if not settings.ASSISTANT_MODEL:
         raise Rejected("This site has no assistant. Its operator can set TVMKB_ASSISTANT_MODEL.")
@@ -31,8 +28,8 @@ def allow(request: HttpRequest, run: Run, uploads: Sequence[Upload]) -> None:
         raise Rejected("The assistant needs an account. Sign in, or send a token.", 403)
     if run.asked_runtime == EVERY_RUNTIME or run.edit:
         raise Rejected("The assistant works on one runtime, and makes its own edit.")
-    if warnings := secrets_in(run, uploads):
-        raise Rejected(" ".join([*warnings, "Take it out: nothing was sent to the model."]))
+    if secret_warnings:
+        raise Rejected(" ".join([*secret_warnings, "Take it out: nothing was sent to the model."]))
     for key, most, whose in (
         (visitor(request), settings.ASSISTANT_DAILY, "You have"),
         ("site", settings.ASSISTANT_SITE_DAILY, "This site has"),
@@ -41,4 +38,4 @@ def allow(request: HttpRequest, run: Run, uploads: Sequence[Upload]) -> None:
         if used > most:
             wait = f"Try again in {int(seconds // 3600) + 1} hours."
             raise Rejected(f"{whose} asked the assistant {most} times in a day. {wait}", 429)
-    run.assist = {"model": settings.ASSISTANT_MODEL, "site": site_url(request)}
+    run.assist |= {"model": settings.ASSISTANT_MODEL, "site": site_url(request)}

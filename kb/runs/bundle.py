@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Mapping
 
 from django.template.loader import render_to_string
 
@@ -26,9 +27,12 @@ def bundle(run: Run, result: RuntimeResult) -> bytes:
     }
     if context["stand_in"]:
         files["cuda_stand_in.py"] = render_to_string("runs/bundle/cuda_stand_in.txt")
-    with io.BytesIO() as data:
-        with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, text in files.items():
-                if text:
-                    archive.writestr(f"run-{run.id.hex[:8]}/{name}", text)
-        return data.getvalue()
+    return zipped({f"run-{run.id.hex[:8]}/{name}": text for name, text in files.items() if text})
+
+
+def zipped(files: Mapping[str, str | bytes]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()

@@ -1,9 +1,7 @@
 """Diagnose a run in the worker, and store each finding as it comes."""
 
-import io
 import threading
-import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -14,6 +12,7 @@ from django.db import transaction
 from kb.origins.lookup import from_source
 from kb.reports.lookup import reports_like
 from kb.runs import models
+from kb.runs.bundle import zipped
 from kb.runs.steps import StepRunner, kept
 from matcher.logs.parse import read_log
 from matcher.logs.redact import redact
@@ -56,7 +55,7 @@ def diagnose(
         findings = _each_text(found.model_dump(mode="json"), kept)
         files = diagnosis.reproduction  # Stored with the findings, so a cancelled run has both.
         report = {"report.md": redact(found.bug_report).encode()} if found.bug_report else {}
-        store(findings=findings, reproduction=_zipped(files | report) if files else b"")
+        store(findings=findings, reproduction=zipped(files | report) if files else b"")
 
     budget = (settings.DIAGNOSIS_SECONDS, steps.pool.limits.seconds)
     diagnosis = Diagnosis(question, main, runtimes, execute, show, *budget)
@@ -86,11 +85,3 @@ def _each_text(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, list):
         return [_each_text(each, change) for each in value]
     return change(value) if isinstance(value, str) else value
-
-
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()

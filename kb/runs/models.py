@@ -18,6 +18,8 @@ from runner.reproduce.diagnose.findings import Findings
 from runner.reproduce.diagnose.scripts import is_model_script
 
 EVERY_RUNTIME = "all"
+STILL_FAILS = ("reproduced", "next_error", "different_error")
+"""The outcomes in which the code ends with an error of its own."""
 SILENCE = datetime.timedelta(seconds=20)
 """A worker or a run that has sent no heartbeat for this long counts as dead."""
 
@@ -143,15 +145,13 @@ class Run(models.Model):
     @property
     def is_worth_diagnosing(self) -> bool:
         """Whether the run found no fix, or did not reproduce the error that was asked about."""
-        failed = self.outcome in ("reproduced", "next_error", "different_error")
         missed = self.outcome == "no_error" and bool(self.asked_error)
-        return (failed or missed) and not self.verifies_id
+        return (self.outcome in STILL_FAILS or missed) and not self.verifies_id
 
     @property
     def original(self) -> str:
         """The failing code against which a further edit is judged; empty if nothing fails."""
-        failed = self.outcome in ("reproduced", "next_error", "different_error")
-        return (self.result.patched or self.result.source) if failed else ""
+        return (self.result.patched or self.result.source) if self.outcome in STILL_FAILS else ""
 
     @property
     def is_of_a_model(self) -> bool:

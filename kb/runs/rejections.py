@@ -11,3 +11,10 @@ class Rejected(ValueError):
     @property
     def headers(self) -> dict[str, str]:
         return {"Retry-After": "15"} if self.status == 429 else {}
+
+
+class HoldsSecret(Rejected):
+    def __init__(self, warnings: list[str]) -> None:
+        advice = "Nothing was kept. Take it out, or set refuse_secrets to false."
+        super().__init__(" ".join([*warnings, advice]))
+        self.warnings = warnings

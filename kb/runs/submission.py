@@ -4,16 +4,23 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from typing import Annotated, Any
 
+from django.http import HttpRequest
+from ninja import Field, Schema
+from pydantic import BeforeValidator
+
+from kb.accounts.limits import visitor
+from kb.accounts.owners import owner
 from kb.cases.models import Case, Revision
-from kb.runs import attachments, queue
+from kb.runs import assistance, attachments, queue
 from kb.runs.attachments import Upload
 from kb.runs.models import EVERY_RUNTIME, Run
-from kb.runs.rejections import Rejected
-from matcher.logs.credentials import secret_warnings, without_secrets
+from kb.runs.rejections import HoldsSecret, Rejected
+from matcher.logs.credentials import without_secrets
 from matcher.logs.parse import read_log
 from matcher.logs.redact import redact
+from matcher.logs.secret_check import secret_warnings
 from matcher.logs.types import LogTooLarge, UnreadableLog
 from matcher.text.decoding import UNICODE, decode
 from matcher.text.notebooks import read_notebook
@@ -26,43 +33,53 @@ MAX_SNIPPET_LINES = 5000  # The time for a diff grows faster than the line count
 MAX_NOTEBOOK_BYTES = 16 * MIB
 
 
-@dataclass(frozen=True)
-class Submission:
-    snippet: str = ""
-    patched: str = ""
-    case: str = ""
-    log: str = ""
-    runtime: str = ""
-    tvm_version: str = ""
-    target: str = ""
-    attachments: Sequence[Upload] = ()
-    diagnose: bool = False
-    assist: bool = False
-
-    def digest(self) -> str:
-        texts = [getattr(self, name) for name in TEXT_FIELDS]
-        whole = hashlib.sha256(json.dumps([texts, self.diagnose, self.assist]).encode())
-        for upload in self.attachments:
-            whole.update(json.dumps([upload.name, upload.size]).encode())
-            for chunk in upload.chunks():
-                whole.update(chunk)
-        return whole.hexdigest()
+Text = Annotated[str, BeforeValidator(lambda text: "" if text is None else text, str | None)]
+"""A text that the API may also send as null."""
 
 
-TEXT_FIELDS = [field.name for field in fields(Submission) if field.type is str]
+class Submission(Schema):
+    """The fields of a run's form, and of the API's request."""
+
+    snippet: str = Field(
+        default="", description="Leave it out to run an attached model, or the case's own."
+    )
+    case: Text = Field(default="", description="The slug of the case that you suspect.")
+    log: Text = Field(default="", description="The log of the error that you ask about.")
+    patched: Text = Field(default="", description="The whole source with your edit in it.")
+    runtime: Text = Field(default="", description="A runtime's name, or `all` for a grid.")
+    tvm_version: Text = Field(default="", description="Your TVM, if the log does not say.")
+    target: Text = Field(default="", description="For Relay text, if the log does not say.")
+    diagnose: bool = Field(
+        default=False, description="Also find the node, the pass and the release."
+    )
+    assist: bool = Field(
+        default=False, description="Ask the site's model. It needs a snippet or a log."
+    )
+    refuse_secrets: bool = Field(
+        default=True, description="Set it to false to keep what seems a secret."
+    )
 
 
-def submit(given: Submission, visitor: str) -> Run:
-    """Queue a run that has no owner, or raise Rejected."""
-    run, uploads = build(given)
-    run.visitor = visitor
-    return queue.admit(run, uploads)
+def start(
+    request: HttpRequest, given: Submission, uploads: Sequence[Upload] = (), **fields: Any
+) -> tuple[Run, list[str]]:
+    """Queue a visitor's run, with any further ``fields`` of its row. Raises Rejected.
+
+    Also returns the warnings about secrets that the visitor chose to keep.
+    """
+    run, uploads = build(given, uploads, visitor=visitor(request), owner=owner(request), **fields)
+    warnings = _secrets_in(run, uploads)
+    if given.assist:
+        assistance.allow(request, run, warnings)
+    if warnings and given.refuse_secrets:
+        raise HoldsSecret(warnings)
+    return queue.admit(run, uploads), warnings
 
 
-def build(given: Submission) -> tuple[Run, list[Upload]]:
+def build(given: Submission, sent: Sequence[Upload], **fields: Any) -> tuple[Run, list[Upload]]:
     """The run, not yet saved, and the files to store with it. Raises Rejected."""
-    attachments.check(given.attachments)
-    snippet, uploads = given.snippet, list(given.attachments)
+    attachments.check(sent)
+    snippet, uploads = given.snippet, list(sent)
     notebooks = [each for each in uploads if (each.name or "").lower().endswith(".ipynb")]
     if not snippet.strip() and notebooks:
         snippet = _notebook_text(notebooks)
@@ -75,6 +92,7 @@ def build(given: Submission) -> tuple[Run, list[Upload]]:
         target=_storable(given.target)[:500],
         attached=[upload.name or "" for upload in uploads],
         diagnose=given.diagnose,
+        **fields,
     )
     if run.edit.strip() == run.snippet.strip():
         run.edit = ""
@@ -107,19 +125,19 @@ def build(given: Submission) -> tuple[Run, list[Upload]]:
     return run, uploads
 
 
-def secrets_in(run: Run, uploads: Sequence[Upload]) -> list[str]:
+def _secrets_in(run: Run, uploads: Sequence[Upload]) -> list[str]:
     """A warning for each input that is stored unredacted and seems to hold a secret."""
     texts = {"snippet": run.snippet, "edit": run.edit, "target": run.target}
     files = {upload.name or "": upload.file for upload in uploads if upload.file}
     return secret_warnings(texts | {"version": run.asked_version}, files)
 
 
-def submit_verification(revision: Revision, visitor: str) -> Run:
+def submit_verification(revision: Revision, curator: str) -> Run:
     """Queue a curator's verification of a revision, published or not."""
     reproduction = revision.content.reproduction if revision.digest else None
     if reproduction is None:
         raise Rejected("Only a complete case with a reproduction can be verified.")
-    run = Run(visitor=visitor, snippet=reproduction.code, verifies=revision)
+    run = Run(visitor=curator, snippet=reproduction.code, verifies=revision)
     run.digest = hashlib.sha256(f"{revision.pk} {revision.digest}".encode()).hexdigest()
     return queue.admit(run, ())
 

@@ -1,4 +1,8 @@
+"""The pages of a run, and its form."""
+
 import hashlib
+import json
+from collections.abc import Sequence
 from contextlib import suppress
 from uuid import UUID
 
@@ -9,13 +13,13 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from kb.accounts.access import requires
 from kb.accounts.limits import throttle, visitor
-from kb.accounts.owners import owner
 from kb.accounts.refusals import refuse
 from kb.cases.models import Revision
-from kb.runs import access, assistance, queue
+from kb.runs import access
+from kb.runs.attachments import Upload
 from kb.runs.bundle import bundle
 from kb.runs.rejections import Rejected
-from kb.runs.submission import TEXT_FIELDS, Submission, build, secrets_in, submit_verification
+from kb.runs.submission import Submission, start, submit_verification
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -25,28 +29,33 @@ def new(request: HttpRequest) -> HttpResponse:
         return render(request, "runs/new.html")
     if refusal := throttle(request, "run"):
         return refusal
-    # Browsers send every line end of a text box as CRLF.
-    given = {name: request.POST.get(name, "").replace("\r\n", "\n") for name in TEXT_FIELDS}
-    files = request.FILES.getlist("attachments")
-    submission = Submission(
-        **given,
-        attachments=files,
-        diagnose="diagnose" in request.POST,
-        assist="assist" in request.POST,
-    )
-    context = {"given": given, "attached": [each.name for each in submission.attachments]}
+    given, files = _submitted(request), request.FILES.getlist("attachments")
     try:
-        run, uploads = build(submission)
-        if submission.assist:
-            assistance.allow(request, run, uploads)
-        if "keep_secrets" not in request.POST and (warnings := secrets_in(run, uploads)):
-            page = render(request, "runs/new.html", context | {"warnings": warnings}, status=422)
-            return access.keep_private(page)
-        run.visitor, run.owner, run.digest = visitor(request), owner(request), submission.digest()
-        return redirect(queue.admit(run, uploads))
+        run, _ = start(request, given, files, digest=_digest(given, files))
+        return redirect(run)
     except Rejected as rejected:
-        page = render(request, "runs/new.html", context | {"reason": str(rejected)})
-        return HttpResponse(page.content, status=rejected.status, headers=rejected.headers)
+        context = {"given": given, "attached": [each.name for each in files], "rejected": rejected}
+        page = render(request, "runs/new.html", context).content
+        refusal = HttpResponse(page, status=rejected.status, headers=rejected.headers)
+        return access.keep_private(refusal)
+
+
+def _submitted(request: HttpRequest) -> Submission:
+    form = request.POST
+    # Browsers send every line end of a text box as CRLF.
+    texts = {name: str(text).replace("\r\n", "\n") for name, text in form.dict().items()}
+    flags = {name: name in form for name in ("diagnose", "assist")}
+    return Submission.model_validate(texts | flags | {"refuse_secrets": "keep_secrets" not in form})
+
+
+def _digest(given: Submission, files: Sequence[Upload]) -> str:
+    """A hash of the whole form, which detects a double click."""
+    whole = hashlib.sha256(given.model_dump_json().encode())
+    for file in files:
+        whole.update(json.dumps([file.name, file.size]).encode())
+        for chunk in file.chunks():
+            whole.update(chunk)
+    return whole.hexdigest()
 
 
 @require_POST
@@ -87,9 +96,7 @@ def download(request: HttpRequest, run_id: UUID) -> HttpResponse:
     result = next((each for each in (run.result, *run.grid) if each.runtime == name), None)
     if not name or not result:
         raise Http404
-    headers = {"Content-Disposition": f'attachment; filename="run-{run.id.hex[:8]}.zip"'}
-    content = bundle(run, result)
-    return access.keep_private(HttpResponse(content, "application/zip", headers=headers))
+    return _zip_download(f"run-{run.id.hex[:8]}", bundle(run, result))
 
 
 @require_safe
@@ -101,7 +108,11 @@ def reduced(request: HttpRequest, run_id: UUID) -> HttpResponse:
         return refuse(
             request, 403, "It holds the data of whoever started the run. Only they get it."
         )
-    headers = {"Content-Disposition": f'attachment; filename="reduced-{run.id.hex[:8]}.zip"'}
+    return _zip_download(f"reduced-{run.id.hex[:8]}", content)
+
+
+def _zip_download(name: str, content: bytes) -> HttpResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{name}.zip"'}
     return access.keep_private(HttpResponse(content, "application/zip", headers=headers))
 
 

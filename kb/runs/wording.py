@@ -1,20 +1,28 @@
 """The titles and sentences in which a result is shown."""
 
-from kb.runs.models import Run
+from typing import NamedTuple
+
+from kb.runs.models import Run, RuntimeResult
 from runner.reproduce import grid
 
+
+class Headline(NamedTuple):
+    title: str
+    tone: str
+    """The CSS class that gives its colour."""
+
+
 OUTCOMES = {
-    "fix_confirmed": ("Fix confirmed", "good"),
-    "reproduced": ("Reproduced", "warning"),
-    "next_error": ("On to the next error", "info"),
-    "different_error": ("A different error", "warning"),
-    "no_error": ("No error", "good"),
-    "cancelled": ("Cancelled", ""),
-    "cannot_run": ("Cannot run here", "info"),
-    "limit_exceeded": ("Limit exceeded", "warning"),
-    "sandbox_error": ("Our sandbox failed", "error"),
+    "fix_confirmed": Headline("Fix confirmed", "good"),
+    "reproduced": Headline("Reproduced", "warning"),
+    "next_error": Headline("On to the next error", "info"),
+    "different_error": Headline("A different error", "warning"),
+    "no_error": Headline("No error", "good"),
+    "cancelled": Headline("Cancelled", ""),
+    "cannot_run": Headline("Cannot run here", "info"),
+    "limit_exceeded": Headline("Limit exceeded", "warning"),
+    "sandbox_error": Headline("Our sandbox failed", "error"),
 }
-"""The title and the tone of each outcome."""
 DEPTHS = {
     "executed": "The code was built and run, and its results passed an assertion.",
     "compiled": "The code was built.",
@@ -28,10 +36,16 @@ CHECKS = {
 }
 
 
-def headline(run: Run) -> tuple[str, str]:
+def headline(run: Run) -> Headline:
     """A finished run's title and tone. If its runtimes disagree, the title gives each result."""
     if run.assist and not run.snippet and run.outcome == "cannot_run":
-        return "Nothing was run", "info"
+        return Headline("Nothing was run", "info")
     if mixed := grid.disagreement({result.runtime: result.outcome for result in run.grid}):
-        return mixed, "warning"
+        return Headline(mixed, "warning")
     return OUTCOMES[run.outcome]
+
+
+def how_far(result: RuntimeResult) -> str:
+    """Sentences on how far the code got, and on the result of its own assertions."""
+    checks = CHECKS.get(result.checks, "") if result.depth != "executed" else ""
+    return f"{DEPTHS.get(result.depth, '')} {checks}".strip()

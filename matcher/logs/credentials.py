@@ -1,17 +1,12 @@
 """Find and remove passwords, tokens and private keys. Needs only the standard library."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import zip_longest
-from typing import IO
 
 from matcher.text.pasted import without_colour
 from matcher.text.possessive import re
 
 SECRET = "<secret>"
-_PIECE, _OVERLAP = 1 << 20, 4096
-_MARK_ASCII = bytes(byte in b"\t\r\n\x1b" or 32 <= byte < 127 for byte in range(256))
-_RUN = re.compile(b"\1" * 12 + b"+")
 
 _ISSUED = r"""(?<![\w-])(?=[\w.-]{15})(?:
       gh[pousr]_\w{20,}+ | github_pat_\w{20,}+                              # GitHub
@@ -135,44 +130,3 @@ def without_secrets(text: str) -> str:
         if any(hint in lowered for hint in rule.hints):
             text = rule.pattern.sub(rule.replacement, text)
     return text
-
-
-def secret_warnings(texts: Mapping[str, str], files: Mapping[str, IO[bytes]]) -> list[str]:
-    """A sentence for each named text and file that seems to hold a secret.
-
-    This is the one check of what is sent or stored as it is, in the client and on the site.
-    """
-    said, warnings = "seems to hold a password, token or key", []
-    for name, text in texts.items():
-        if lines := _secret_lines(text)[:10]:
-            where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
-            warnings.append(f"The {name} {said}, on {where}.")
-    holding = (name for name, file in files.items() if any(map(_secret_lines, _texts_in(file))))
-    warnings += [f"The file {name} {said}." for name in holding]
-    for file in files.values():
-        file.seek(0)
-    return warnings
-
-
-def _secret_lines(text: str) -> list[int]:
-    # In a notebook or other JSON, escapes hide quotes, colour codes and the starts of lines.
-    unescaped = text.replace('\\"', '"').replace("\\n", "; ").replace("\\u001b", "\x1b")
-    lines = set()
-    for form in map(without_colour, {text, unescaped}):
-        pairs = enumerate(zip_longest(form.split("\n"), without_secrets(form).split("\n")), 1)
-        lines |= {number for number, (sent, clean) in pairs if sent != clean}
-    return sorted(lines)
-
-
-def _texts_in(file: IO[bytes]) -> Iterator[str]:
-    """A file's text in overlapping pieces. For a model or UTF-16, only the runs of ASCII text."""
-    file.seek(0)
-    piece = b""
-    while more := file.read(_PIECE):
-        piece = piece[-_OVERLAP:] + more
-        if b"\0" in piece:
-            dense = piece.replace(b"\0", b"")
-            runs = _RUN.finditer(dense.translate(_MARK_ASCII))
-            yield b"\n".join(dense[run.start() : run.end()] for run in runs).decode()
-        else:
-            yield piece.decode(errors="replace")

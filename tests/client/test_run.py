@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -69,12 +70,14 @@ def test_each_refusal_has_its_message(live_server, script, capsys, monkeypatch, 
     assert not Run.objects.exists() and not any(b"s3cr3t" in body for body in as_remote)
 
 
-@pytest.mark.parametrize("name", ["notes.ipynb", "settings.ini"])
+@pytest.mark.parametrize("name", ["notes.ipynb", "settings.ini", "settings.gz"])
 def test_a_secret_in_any_file_is_not_sent(script, as_remote, capsys, name):
     file = script.with_name(name)
     file.write_text(
         json.dumps({"cells": [{"cell_type": "code", "source": 'password = "abc def"'}]})
     )
+    if name.endswith("gz"):
+        file.write_bytes(gzip.compress(file.read_bytes()))
     given = [str(file)] if name.endswith("ipynb") else [str(script), "--attach", str(file)]
     assert main([*given, "--site", f"http://127.0.0.1:{free_port()}"]) == 2
     assert f"The file {name} seems to hold" in capsys.readouterr().err

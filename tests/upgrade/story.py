@@ -15,7 +15,6 @@ from kb.pastes.models import Feedback, Paste
 from kb.reports.storing import store
 from kb.runs.executing import execute_run
 from kb.runs.models import Run
-from kb.runs.submission import Submission, submit
 from matcher.casefiles.reading import read_case
 from matcher.reports import Record
 from tests import factories
@@ -52,7 +51,7 @@ def play():
     Paste.objects.create(id=PASTE, log=log, headline="Widget", sent_in=True, expires_at=NEVER)
     Feedback.objects.create(case=case, visitor="user-3", fixed=True)
 
-    run = submit(Submission("print(6 * 7)\n", runtime="relay-0.19", diagnose=True), "user-2")
+    run = factories.queued_run("print(6 * 7)\n", "user-2", runtime="relay-0.19", diagnose=True)
     Run.objects.filter(pk=run.pk).update(id=RUN, expires_at=NEVER)
     execute_run(str(RUN))
     said = {"model": "openai:ours", "site": "", "text": "Cause: Six sevens.", "problem": ""}

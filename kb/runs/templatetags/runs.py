@@ -4,34 +4,13 @@ from django import template
 from django.conf import settings
 
 from kb.runs import assistance, attachments, queue, wording
-from kb.runs.models import Run, RuntimeResult, Worker
+from kb.runs.models import Worker
 
 register = template.Library()
 register.simple_tag(assistance.destination, name="assistant_destination")
-
-
-@register.filter
-def outcome_title(outcome: str) -> str:
-    return wording.OUTCOMES[outcome][0]
-
-
-@register.filter
-def outcome_tone(outcome: str) -> str:
-    return wording.OUTCOMES[outcome][1]
-
-
-@register.filter
-def headline(run: Run) -> dict[str, str]:
-    title, tone = wording.headline(run)
-    return {"title": title, "tone": tone}
-
-
-@register.filter
-def how_far(result: RuntimeResult) -> str:
-    """Sentences on how far the code got, and on the result of its own assertions."""
-    said = [wording.DEPTHS.get(result.depth)]
-    said += [wording.CHECKS.get(result.checks)] if result.depth != "executed" else []
-    return " ".join(filter(None, said))
+register.filter("outcome_headline", lambda outcome: wording.OUTCOMES[outcome])
+register.filter(wording.headline)
+register.filter(wording.how_far)
 
 
 @register.simple_tag

@@ -5,8 +5,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from kb.accounts.models import Token
 from kb.ops import extension
-from kb.runs.submission import Submission, submit
 from tests import factories
+from tests.factories import queued_run
 
 pytestmark = pytest.mark.django_db
 
@@ -18,7 +18,7 @@ def samples(client):
 
 def test_metrics_count_verdicts_and_show_the_queue(client):
     factories.published()
-    submit(Submission("pass"), "someone")
+    queued_run()
     known = ("tvmkb_verdicts_total", "known")
     before = samples(client).get(known, 0)
     client.post("/api/v1/match", factories.WIDGET_LOG, "text/plain")

@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import json
 import os
@@ -13,8 +14,8 @@ from django.utils import timezone
 from kb.runs import attachments, executing, tasks
 from kb.runs.models import Chunk, Run
 from kb.runs.rejections import Rejected
-from kb.runs.submission import Submission, submit
 from runner.sandbox.limits import MIB
+from tests.factories import queued_run
 from tests.runtimes import runtime
 
 EXTERNAL_DATA = """\
@@ -54,7 +55,7 @@ def test_a_large_file_is_never_whole_in_memory_and_goes_with_its_run(db, tmp_pat
     with (tmp_path / "big.onnx").open("w+b") as file:
         file.truncate(48 * MIB)
         tracemalloc.start()
-        run = submit(Submission("pass", attachments=[File(file, "big.onnx")]), "someone")
+        run = queued_run(attachments=[File(file, "big.onnx")])
     with attachments.on_disk(run) as paths:
         assert paths["big.onnx"].stat().st_size == 48 * MIB
     Run.objects.update(expires_at=timezone.now().replace(year=2000))
@@ -71,6 +72,24 @@ def test_too_much_is_refused_from_its_header_with_the_limit(client, db, settings
     assert (response.status_code, "40 MB in all" in response.text) == (413, True)
 
 
+@pytest.mark.parametrize("path", ["/runs/new/", "/api/v1/runs/upload"])
+def test_a_secret_in_an_archive_is_not_stored(client, db, path):
+    packed = SimpleUploadedFile("a.log.gz", gzip.compress(b'password = "swordfish"\n' * 9))
+    response = client.post(path, {"snippet": "pass", "attachments": packed})
+    assert (response.status_code, Run.objects.count()) == (422, 0)
+    assert "The file a.log.gz seems to hold a password" in response.text
+
+
+def test_files_that_are_attached_again_are_checked_again(client, db):
+    run = queued_run(attachments=[ContentFile(b"x", "a.log")])
+    Run.objects.finish(outcome="reproduced")
+    page = client.get(run.get_absolute_url()).text
+    assert 'name="diagnose"' in page and "keep_secrets" not in page
+    other = SimpleUploadedFile("a.log", b'password = "swordfish"')
+    warned = client.post("/runs/new/", {"snippet": "pass", "diagnose": "", "attachments": other})
+    assert 'type="hidden" name="diagnose"' in warned.text and "keep_secrets" in warned.text
+
+
 def test_a_form_may_be_larger_than_any_log(client, db):
     form = {"snippet": "pass", "attachments": SimpleUploadedFile("a.onnx", bytes(33 * MIB))}
     assert client.post("/runs/new/", form).status_code == 302
@@ -78,12 +97,12 @@ def test_a_form_may_be_larger_than_any_log(client, db):
 
 def test_the_queue_holds_a_bounded_amount_of_files(db, settings):
     settings.RUN_ATTACHMENTS_MB = 1
-    full = Submission("pass", attachments=[ContentFile(bytes(MIB), "a")])
+    full = [ContentFile(bytes(MIB), "a")]
     for number in range(10):
-        submit(full, str(number))
+        queued_run(visitor=str(number), attachments=full)
     with pytest.raises(Rejected, match="no room"):
-        submit(full, "one more")
-    assert submit(Submission("pass"), "one more").position == 11
+        queued_run(attachments=full)
+    assert queued_run().position == 11
 
 
 def test_an_attached_notebooks_cells_run_and_its_outputs_are_not_kept(client, db):

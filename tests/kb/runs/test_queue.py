@@ -13,14 +13,14 @@ from procrastinate.contrib.django.models import ProcrastinateJob
 from kb.runs import executing, host, queue
 from kb.runs.models import Attachment, Run, Worker
 from kb.runs.rejections import Rejected
-from kb.runs.submission import Submission, submit
+from tests.factories import queued_run
 from tests.runtimes import runtime
 
 LONG_AGO = timezone.now() - datetime.timedelta(hours=1)
 
 
 def queued(visitor="someone", snippet="pass"):
-    return submit(Submission(snippet, attachments=[ContentFile(b"x", "a.log")]), visitor)
+    return queued_run(snippet, visitor, [ContentFile(b"x", "a.log")])
 
 
 def fresh(run):
@@ -108,8 +108,8 @@ def queue_of(run):
 def test_a_run_goes_to_the_least_busy_worker_that_has_its_runtime(db):
     other_worker(unrelated="0.22.0")
     having = {other_worker(ours="0.12.0").queue for _ in "12"}
-    named = submit(Submission("pass", runtime="ours"), "someone")
-    nearest = submit(Submission("pass", tvm_version="0.12"), "someone")
+    named = queued_run(runtime="ours")
+    nearest = queued_run(tvm_version="0.12")
     for run in (named, nearest):
         executing.execute_run(str(run.pk))
     assert {queue_of(named), queue_of(nearest)} == having

@@ -12,8 +12,8 @@ from django.db import transaction
 from kb.accounts.models import Token
 from kb.cases import revising
 from kb.pastes.models import Paste
-from kb.runs.submission import Submission, submit
 from tests import factories
+from tests.factories import queued_run
 from tests.kb.accounts.test_routes import paths
 
 BAD = ("", "a\0b", "9" * 5000, "-1", "²", " \n", "\udcff{{<'\"%s\\")
@@ -71,7 +71,7 @@ def site(db, client, settings):
     case = factories.published(**factories.PROVABLE)
     draft = revising.draft(case.content, case, curator)
     paste = Paste.objects.create(log=factories.WIDGET_LOG, sent_in=True)
-    run = submit(Submission("pass"), "someone")
+    run = queued_run()
     pages = [each.get_absolute_url() for each in (case, paste, run)]
     pages += [f"/curate/revisions/{draft.pk}/", f"/curate/cases/{case.slug}/", "/curate/"]
     pages += ["/", "/cases/", "/runs/new/", "/accounts/", "/accounts/people/", "/curate/import/"]

@@ -1,12 +1,10 @@
-import io
-import json
 import subprocess
 import sys
 
 import pytest
 
-from matcher.logs.credentials import secret_warnings
 from matcher.logs.redact import redact
+from matcher.logs.secret_check import secret_warnings
 from tests.matcher.logs.samples import SAMPLES
 
 
@@ -141,29 +139,6 @@ def test_a_keys_headers_do_not_shield_its_body(label, headers, ends):
     assert "MIIE" not in redact(key)
     assert redact(key).count("\n") == key.count("\n")
     assert secret_warnings({"code": key}, {})
-
-
-def test_the_lines_with_a_secret_are_named():
-    snippet = 'login(token="abcdef")\nconnect("192.0.2.1", password="a b")\nopen("/home/wren/a")'
-    assert secret_warnings({"code": snippet}, {})[0].endswith("on lines 1, 2.")
-    assert secret_warnings({"code": redact(snippet)}, {}) == []
-
-
-@pytest.mark.parametrize("secret", ['password = "swordfish"', "hf_" + "a1" * 17])
-@pytest.mark.parametrize(
-    "saved",
-    [
-        str.encode,
-        lambda text: text.encode("utf-16"),
-        lambda text: json.dumps({"cells": [{"source": f"pass\n{text}\n"}]}).encode(),
-        lambda text: b"\0\xff" * (2**19 - 5) + text.encode() + b"\xff\0",
-    ],
-    ids=["text", "UTF-16", "notebook", "across two pieces of a model"],
-)
-def test_a_secret_is_found_in_any_file(saved, secret):
-    files = {"a": io.BytesIO(saved(secret)), "b": io.BytesIO(saved("print('no such thing')"))}
-    assert secret_warnings({}, files) == ["The file a seems to hold a password, token or key."]
-    assert files["a"].read() == saved(secret)
 
 
 def test_redaction_needs_only_the_standard_library():
