@@ -50,6 +50,11 @@ _NOT_YOUR_CODE = (
 )
 
 
+def claimed_among(matches: tuple[_T, ...], verdict: Verdict) -> tuple[_T, ...]:
+    """The matches that are given as the error's cause, or as its possible causes."""
+    return {"known": matches[:1], "several": matches}.get(verdict, ())
+
+
 @dataclass(frozen=True)
 class ShownProof:
     """The run that proved a fix."""
@@ -239,7 +244,7 @@ class Finding:
 
     @property
     def claimed(self) -> tuple[Match, ...]:
-        return {"known": self.matches[:1], "several": self.matches}.get(self.verdict, ())
+        return claimed_among(self.matches, self.verdict)
 
     @property
     def is_possibility(self) -> bool:

@@ -19,7 +19,7 @@ _LONGEST_SHORT_ERROR = 300
 
 
 def render(answer: Answer, form: Form) -> str:
-    """Render every error of the log. For a terminal the main one comes last, to stay on screen."""
+    """Render a full answer. For a terminal the main error comes last, to stay on screen."""
     if form == "markdown":
         return _Markdown().rule.join(map(_Markdown().with_error, answer.findings))
     plain = _Plain()
@@ -32,7 +32,10 @@ def render(answer: Answer, form: Form) -> str:
 def brief(answer: Answer, script: str = "") -> str:
     """A prompt for a language model: the redacted log, the release, the script and our answer."""
     log = redact(answer.logged.context or str(answer.error))[-_LONGEST_LOG:]
-    known = redact(_joined(map(_Plain().finding, answer.findings[:2])))
+    # A reply gives only a case's summary, and a model has no way to follow the link.
+    causes = [m.case.cause for m in answer.claimed if m.case and len(answer.claimed) == 1]
+    replies = [_Markdown().finding(each) for each in answer.findings[:2]]
+    known = _joined([*replies, *(f"The case's cause in full: {redact(each)}" for each in causes)])
     wanted = "Give the whole corrected script, and keep its checks." if script else ""
     parts = [
         f"I have an error in Apache TVM {answer.tvm_version or '(release unknown)'}. "
@@ -46,12 +49,12 @@ def brief(answer: Answer, script: str = "") -> str:
 
 def finding_reply(finding: Finding) -> str:
     """Every layer as Markdown that may be posted; empty if nothing is known."""
-    reply = _Markdown().finding(finding)
+    reply = _Markdown().layers(finding)
     return reply and f"{reply}\n"
 
 
 def case_reply(case: ShownCase) -> str:
-    return _joined(_Markdown().case(case)) + "\n"
+    return _joined(_Markdown().case_parts(case)) + "\n"
 
 
 class _Plain:
@@ -81,6 +84,12 @@ class _Plain:
         return _joined([self.block(_cut(error, _LONGEST_ERROR), "text"), known])
 
     def finding(self, finding: Finding) -> str:
+        return self.layers(finding)
+
+    def case(self, case: ShownCase) -> str:
+        return _joined(self.case_parts(case))
+
+    def layers(self, finding: Finding) -> str:
         cases, explanation = list(self._cases(finding)), self._explanation(finding.explanation)
         facts = self._list(
             "From TVM's source:",
@@ -124,7 +133,7 @@ class _Plain:
             yield self._list("Someone who met it:", map(self._report, finding.reports[:1]))
             yield self._origin(finding)
 
-    def case(self, case: ShownCase) -> Iterator[str]:
+    def case_parts(self, case: ShownCase) -> Iterator[str]:
         """The cause, the best fix in full with its evidence, the other fixes and a link."""
         best, *others = case.fixes
         yield self.text(case.version_note)
@@ -149,7 +158,7 @@ class _Plain:
             heading = "One possible cause:" if finding.is_possibility else "Known case:"
             question = first.question if finding.is_possibility else ""
             parts = [f"{self.label(heading)} {self.text(first.title)}", question]
-            yield self._told_with(first, _joined([*parts, *self.case(first.case)]))
+            yield self._with_public_values(first, _joined([*parts, self.case(first.case)]))
         elif finding.claimed:
             heading = "Known message, several causes. The log does not tell which:"
             yield self._list(heading, (self._offer(m, m.question) for m in finding.matches))
@@ -158,23 +167,26 @@ class _Plain:
             yield self._list(heading, (self._offer(match, "") for match in finding.matches))
 
     def _offer(self, match: Match, question: str) -> str:
-        hint = self._told_with(match, " ".join(question.split()) or self.text(match.summary))
+        hint = self._with_public_values(
+            match, " ".join(question.split()) or self.text(match.summary)
+        )
         notice = self.text(match.version_note)
         return f"{self.link(match.title, match.url)} ({match.evidence})\n{hint} {notice}".rstrip()
 
-    def _told_with(self, match: Match, prose: str) -> str:
+    def _with_public_values(self, match: Match, prose: str) -> str:
+        """The prose, with each value that it quotes from the log made fit to publish."""
         for value in match.values.values():
             shown = " ".join(value.replace("`", "'").split())
             prose = prose.replace(shown, self.public(shown))
         return prose
 
     def _fix(self, fix: ShownFix) -> str:
-        label = self.label(f"Fix ({_standing(fix)}):")
+        label = self.label(f"Fix ({_fix_labels(fix)}):")
         return _joined([f"{label} {self.text(fix.title)}", fix.more])
 
     def _other_fix(self, fix: ShownFix, url: str) -> str:
         """Another fix, with its whole body, since that says when the fix applies."""
-        title = f"{self.link(fix.title, f'{url}#fix-{fix.key}')} ({_standing(fix)})"
+        title = f"{self.link(fix.title, f'{url}#fix-{fix.key}')} ({_fix_labels(fix)})"
         return _joined([title, fix.more, fix.cost and f"Cost: {fix.cost}"])
 
     def _explanation(self, note: Explanation | None) -> str:
@@ -230,6 +242,14 @@ class _Markdown(_Plain):
     def cause(self, case: ShownCase) -> str:
         return markdown.text(case.quoted_summary)
 
+    # A case and a finding each hold their Markdown already.
+
+    def case(self, case: ShownCase) -> str:
+        return case.forum_reply.removesuffix("\n")
+
+    def finding(self, finding: Finding) -> str:
+        return (finding.forum_reply or "").removesuffix("\n")
+
 
 def _in_one_line(finding: Finding) -> str:
     if finding.verdict == "known":
@@ -242,7 +262,7 @@ def _in_one_line(finding: Finding) -> str:
     return f"{'Warning' if finding.is_warning else 'Also'}: {error} {meaning and f'-> {meaning}'}"
 
 
-def _standing(fix: ShownFix) -> str:
+def _fix_labels(fix: ShownFix) -> str:
     evidence = ", ".join(filter(None, (fix.evidence, fix.depth)))
     misfit = "not for your TVM" if fix.applies is False else ""
     return "; ".join(filter(None, (evidence, fix.releases, misfit)))

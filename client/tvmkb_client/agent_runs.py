@@ -7,14 +7,14 @@ from anyio import from_thread
 from mcp.server.mcpserver import Context
 
 from tvmkb_client import run
-from tvmkb_client.lookups import only
+from tvmkb_client.lookups import only, without
 from tvmkb_client.site import Site
 
-_PATIENCE = 600
+_LONGEST_WAIT_SECONDS = 600
 _OUTPUT_KEPT = 1500
 
 
-class Tools:
+class RunTools:
     """Each method's docstring is what the agent reads."""
 
     def __init__(self, site: Site) -> None:
@@ -44,28 +44,26 @@ class Tools:
 
     def _wait(self, run_id: str, context: Context) -> Any:
         """Wait for a run, and report the seconds so far. The SDK calls a tool in a thread."""
-        started, told = time.monotonic(), -1
+        started, reported = time.monotonic(), -1
 
         def watch(state: Any) -> bool:
-            nonlocal told
+            nonlocal reported
             from_thread.check_cancelled()
-            if (seconds := int(time.monotonic() - started)) > told:
+            if (seconds := int(time.monotonic() - started)) > reported:
                 doing = state["steps"][-1]["label"] if state["steps"] else state["detail"]
-                from_thread.run(context.report_progress, told := seconds, None, doing)
-            return seconds < _PATIENCE
+                from_thread.run(context.report_progress, reported := seconds, None, doing)
+            return seconds < _LONGEST_WAIT_SECONDS
 
         with run.cancelling(self.site, run_id):
             return run.wait_for(self.site, run_id, watch)
 
     def _result(self, run_id: str, context: Context) -> dict[str, Any]:
         done = self._wait(run_id, context)
-        fields = "outcome detail runtime depth checks error case fix patch next_error url"
-        result = only(done, fields)
+        result = without(done, "id position expires_at steps source fix_diff fix_patch")
         for step in done["steps"][:1]:
             result["output"] = (step["stdout"] + step["stderr"])[-_OUTPUT_KEPT:]
         if done["grid"]:
-            result["grid"] = [only(cell, "runtime outcome error") for cell in done["grid"]]
+            result["grid"] = [without(row, "patch repairs") for row in done["grid"]]
         if done["diagnosis"]:
-            fields = "pass frames nodes releases fixed_in workaround workaround_patch reduced_url"
-            result["diagnosis"] = only(done["diagnosis"], fields)
+            result["diagnosis"] = without(done["diagnosis"], "ir bug_report")
         return result

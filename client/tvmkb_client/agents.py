@@ -31,11 +31,11 @@ def main(arguments: list[str]) -> int:
         from mcp.server import MCPServer
         from mcp.types import ToolAnnotations
 
-        from tvmkb_client.agent_runs import Tools
+        from tvmkb_client.agent_runs import RunTools
     except ImportError:
         return Failure(BAD_INPUT, "this needs the MCP SDK: pip install 'mcp>=2.3,<3'").report()
     try:
-        tools = Tools(Site(options.site))
+        tools = RunTools(Site(options.site))
     except Failure as failure:
         return failure.report()
     server = MCPServer("tvmkb", instructions=_INSTRUCTIONS, log_level="WARNING")

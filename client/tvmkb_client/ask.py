@@ -12,7 +12,7 @@ from matcher.logs.types import MAX_LOG_BYTES
 from matcher.text import markdown
 from tvmkb_client import junit, own_code, wrapping
 from tvmkb_client.failures import BAD_INPUT, FOUND, NOT_FOUND, Failure, reading_replies_of
-from tvmkb_client.junit_reading import Failed, is_report, read_failures
+from tvmkb_client.junit_reading import FailedTest, is_report, read_failures
 from tvmkb_client.options import add_site_option
 from tvmkb_client.printing import describe_assistant
 from tvmkb_client.terminal import say
@@ -73,7 +73,9 @@ def _ask_about_command(command: list[str], options: argparse.Namespace) -> int:
     ended = wrapping.run(command, sys.stderr if is_for_a_program else sys.stdout)
     if ended.code in (0, wrapping.INTERRUPTED):
         return ended.code
-    tvm, neighbours = wrapping.versions(command)
+    from tvmkb_client.installation import versions_for
+
+    tvm, neighbours = versions_for(command)
     line = own_code.failing_line(printed := ended.log.decode(errors="replace"))
     seen = "".join(f"\n    {name}: {kind}" for name, kind in ended.seen.items())
     for evidence in filter(None, [ended.hidden, line and f"{line}{seen}"]):
@@ -97,7 +99,9 @@ def _ask_about_command(command: list[str], options: argparse.Namespace) -> int:
     return ended.code
 
 
-def _ask_about_tests(failures: Iterable[Failed], site: "Site", options: argparse.Namespace) -> int:
+def _ask_about_tests(
+    failures: Iterable[FailedTest], site: "Site", options: argparse.Namespace
+) -> int:
     groups = junit.answered(
         junit.grouped(failures), lambda log: site.match(log, options.tvm_version, _form(options))
     )

@@ -79,8 +79,10 @@ def _about_neighbours(found: Installation) -> Iterator[Remark]:
         for bound in bounds_on(name, found.tvm_version):
             # Skip tvm-ffi bounds for a source tree, which has its own, and build bounds for a
             # wheel.
-            is_moot = name == "apache-tvm-ffi" if found.is_source_tree else bound.kind == "build"
-            if bound.refuses(version) and not is_moot:
+            is_irrelevant = (
+                name == "apache-tvm-ffi" if found.is_source_tree else bound.kind == "build"
+            )
+            if bound.refuses(version) and not is_irrelevant:
                 judged.add(name)
                 text = f"You have {NAMES[name]} {version}. {bound}\n  Fix: {bound.pin}"
                 yield _PROBLEM if bound.kind == "use" else _WARNING, f"{text}\n  {bound.source}"

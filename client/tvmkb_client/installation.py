@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
@@ -17,6 +19,11 @@ import importlib.util, json, sys
 spec = importlib.util.find_spec("tvm")
 print(json.dumps(["%d.%d.%d" % sys.version_info[:3], sys.path, spec and spec.origin]))
 """
+_IMPORT_TVM = "import tvm; print('tvm is', tvm.__version__)"
+_NEIGHBOURS = re.compile(
+    r"apache-tvm-ffi|numpy|scipy|ml-dtypes|protobuf|onnx|onnxruntime(-gpu)?|torch|torchvision"
+    r"|tensorflow(-cpu)?|keras|tflite|flatbuffers|xgboost|tilelang|mlc-.*|python"
+)
 _TOOLS = {"llvm": ("llvm-config", r"^(\d+\.\d+)"), "cuda": ("nvcc", r"release (\d+\.\d+)")}
 _OTHER_NAMES = {"xgboost-cpu": "xgboost", "onnx-weekly": "onnx"}
 _VERSION_FILES = ("_version.py", "libinfo.py", "_ffi/libinfo.py")
@@ -73,6 +80,30 @@ def inspect(python: str) -> Installation:
             versions[neighbour] = found[1]
     owners = [each for each in installed if copies and _installs(each, copies[0])]
     return Installation(copies, owners, versions | {"python": version})
+
+
+def versions_for(command: list[str]) -> tuple[str, list[str]]:
+    """The version of the TVM that a command imports, and its neighbours as ``name==version``."""
+    python = _python_of(command[0])
+    try:
+        versions = inspect(python).versions
+    except Unreadable:
+        return "", []
+    # Importing a broken TVM can crash, and then its package's version is used.
+    imported = re.search(r"(?m)^tvm is (\S+)", _output(python, "-c", _IMPORT_TVM))
+    tvm = imported[1] if imported else versions.get("apache-tvm") or versions.get("tvm", "")
+    neighbours = sorted(filter(_NEIGHBOURS.fullmatch, versions))
+    return tvm, [f"{name}=={versions[name]}" for name in neighbours]
+
+
+def _python_of(name: str) -> str:
+    """The interpreter behind a program. One such as pytest has it in the same folder."""
+    program = Path(shutil.which(name) or name)
+    if program.name.lower().startswith("python"):
+        return str(program)
+    is_environment = (program.parent.parent / "pyvenv.cfg").exists()
+    beside = is_environment and shutil.which("python", path=program.parent)
+    return beside or shutil.which("python") or shutil.which("python3") or sys.executable
 
 
 def _installs(distribution: Distribution, package: Path) -> bool:

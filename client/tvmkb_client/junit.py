@@ -8,7 +8,7 @@ from typing import Any
 
 from matcher.text import markdown
 from matcher.text.masking import masked
-from tvmkb_client.junit_reading import Failed
+from tvmkb_client.junit_reading import FailedTest
 
 MOST_ASKED = 100
 _MOST_LOGS_KEPT = 500
@@ -25,7 +25,7 @@ class Group:
     """None for a group that was not sent to the site, because there were too many."""
 
 
-def grouped(failures: Iterable[Failed]) -> list[tuple[list[str], str]]:
+def grouped(failures: Iterable[FailedTest]) -> list[tuple[list[str], str]]:
     """Group tests that have the same errors, each group with its first log; largest first."""
     groups: dict[bytes, tuple[list[str], str]] = {}
     for each in failures:

@@ -22,7 +22,7 @@ _HOLDERS = ("testcase", "testsuite", "testsuites")
 
 
 @dataclass(frozen=True)
-class Failed:
+class FailedTest:
     """A failure of a test, or of a whole suite."""
 
     name: str
@@ -45,7 +45,7 @@ def is_report(head: bytes) -> bool:
     return _START.match(head.decode(json.detect_encoding(head), "replace")) is not None
 
 
-def read_failures(head: bytes, rest: Iterable[bytes]) -> Iterator[Failed]:
+def read_failures(head: bytes, rest: Iterable[bytes]) -> Iterator[FailedTest]:
     """Parse a report. ``head`` is its start, and ``rest`` gives the remainder in pieces."""
     reader = _Reader()
     parser = ElementTree.XMLParser(target=reader)
@@ -80,7 +80,7 @@ class _Reader:
     def __init__(self) -> None:
         self.tests = self.failures = 0
         self._open: list[tuple[_Element, int]] = []
-        self._found: list[Failed] = []
+        self._found: list[FailedTest] = []
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self._open.append((_Element(tag, attributes), self.failures))
@@ -97,45 +97,50 @@ class _Reader:
             self._open[-1][0].parts.append(element)
             return
         self.tests += tag == "testcase"
-        found = list(_failures_of(element, has_told=self.failures > failures_before))
+        found = list(_failures_of(element, has_failed_tests=self.failures > failures_before))
         self.failures += len(found)
         self._found += found
 
-    def take(self) -> list[Failed]:
+    def take(self) -> list[FailedTest]:
         found, self._found = self._found, []
         return found
 
 
-def _failures_of(element: _Element, has_told: bool) -> Iterator[Failed]:
-    """An element's failures. ``has_told`` says whether its tests already gave a failure."""
-    told = element.attributes
+def _failures_of(element: _Element, has_failed_tests: bool) -> Iterator[FailedTest]:
+    """An element's failures. ``has_failed_tests`` says whether its tests already gave a failure."""
+    attributes = element.attributes
     failures = [part for part in element.parts if part.tag in ("failure", "error")]
-    if not failures and not has_told and (reason := _silent_failure(element)):
+    if not failures and not has_failed_tests and (reason := _silent_failure(element)):
         failures = [_Element("error", {"message": reason})]
-    name = "::".join(filter(None, (told.get("classname"), told.get("name")))) or "the suite"
+    name = (
+        "::".join(filter(None, (attributes.get("classname"), attributes.get("name"))))
+        or "the suite"
+    )
     for failure in failures:
         texts = {part.tag: _plain(part.text) for part in element.parts}
         text = _plain(failure.text)
         # TVM prints a diagnostic and raises only a pointer to it; CTest has no text at all.
         printed = texts.get("system-err") or ("" if text else texts.get("system-out", ""))
-        yield Failed(name, _plain(failure.attributes.get("message", "")), text, printed)
+        yield FailedTest(name, _plain(failure.attributes.get("message", "")), text, printed)
 
 
 def _silent_failure(element: _Element) -> str:
     """A message for a failed test or suite that has no ``failure`` or ``error`` element."""
-    told = element.attributes
-    if any(told.get(count, "0") not in ("0", "") for count in ("failures", "errors")):
+    attributes = element.attributes
+    if any(attributes.get(count, "0") not in ("0", "") for count in ("failures", "errors")):
         return "The suite counts failures, and names none."
     skips = (part.attributes.get("message", "") for part in element.parts if part.tag == "skipped")
     reason = next(skips, "")
     # CTest gives this status to a missing program, but also to a skipped test. GoogleTest gives it
     # to a disabled test.
-    is_meant = (
-        reason.startswith(("SKIP_", "Disabled")) or "DISABLED_" in str(told) or "result" in told
+    is_deliberate = (
+        reason.startswith(("SKIP_", "Disabled"))
+        or "DISABLED_" in str(attributes)
+        or "result" in attributes
     )
-    if told.get("status") == "notrun" and not is_meant:
+    if attributes.get("status") == "notrun" and not is_deliberate:
         return f"The test did not run. {reason}"
-    return "The test failed." if told.get("status") in ("fail", "failed") else ""
+    return "The test failed." if attributes.get("status") in ("fail", "failed") else ""
 
 
 def _plain(text: str) -> str:

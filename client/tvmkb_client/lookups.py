@@ -45,7 +45,7 @@ class Lookups:
         name such as tvm.nd.array, a method such as Schedule.split, a global function, a type key or
         an importer's operator."""
         items = self.site.names(name, tvm_version)["items"]
-        return {"items": [only(item, " ".join(item)) for item in items]}
+        return {"items": [without(item, "") for item in items]}
 
 
 def _for_agent(finding: dict[str, Any]) -> dict[str, Any]:
@@ -75,3 +75,8 @@ def _fix(fix: dict[str, Any]) -> dict[str, Any]:
 def only(reply: dict[str, Any], names: str) -> dict[str, Any]:
     """These fields, without the empty ones."""
     return {name: reply[name] for name in names.split() if reply[name] not in ("", None, [])}
+
+
+def without(reply: dict[str, Any], names: str) -> dict[str, Any]:
+    """All but these fields and the empty ones, so that a new field of the API reaches the agent."""
+    return only(reply, " ".join(name for name in reply if name not in names.split()))

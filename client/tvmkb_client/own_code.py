@@ -13,7 +13,7 @@ _LIBRARY = re.compile(r"-packages/|/lib/python\d|/python/tvm(_ffi)?/")
 
 
 @dataclass(frozen=True)
-class Line:
+class FailingLine:
     path: Path
     number: int
 
@@ -22,7 +22,7 @@ class Line:
         return f"{self.path}:{self.number}: {code}"
 
 
-def failing_line(log: str) -> Line | None:
+def failing_line(log: str) -> FailingLine | None:
     """The innermost line of the last failure that is in a file of the user's."""
     crash = re.findall(_FRAME, log.rpartition(_CRASH)[2]) if _CRASH in log else []
     others = [re.findall(form, log)[::-1] for form in (_POINTED, _FRAME, _IN_PYTEST)]
@@ -30,5 +30,5 @@ def failing_line(log: str) -> Line | None:
         path = Path(name).absolute()
         if not _LIBRARY.search(path.as_posix()) and linecache.getlines(str(path)):
             is_below = path.is_relative_to(Path.cwd())
-            return Line(path.relative_to(Path.cwd()) if is_below else path, int(number))
+            return FailingLine(path.relative_to(Path.cwd()) if is_below else path, int(number))
     return None

@@ -14,13 +14,13 @@ from runner.editing.results import NotPortable
 from runner.fixes.applying import rewrite
 from runner.upgrade.engine import port
 from tvmkb_client.failures import Failure
-from tvmkb_client.own_code import Line
+from tvmkb_client.own_code import FailingLine
 from tvmkb_client.sources import SourceFile
 
 _LARGEST_FILE = 200_000
 
 
-def suggestion(line: Line, answer: dict[str, Any], log: str) -> str:
+def suggestion(line: FailingLine, answer: dict[str, Any], log: str) -> str:
     """A rename on the failing line, or else the known case's fix; empty if there is neither."""
     release = parse_release(answer["tvm_version"])
     with suppress(Failure, NotPortable, BadRewrite), warnings.catch_warnings():
@@ -32,7 +32,7 @@ def suggestion(line: Line, answer: dict[str, Any], log: str) -> str:
     return ""
 
 
-def _ported(line: Line, source: str, release: str, message: str) -> str:
+def _ported(line: FailingLine, source: str, release: str, message: str) -> str:
     """The ported line, if porting replaces a word in it that the error complains of."""
     old, new = source.splitlines(True), port(source, release).source.splitlines(True)
     changes = [
@@ -53,7 +53,7 @@ def _words(lines: list[str]) -> set[str]:
     return set(re.findall(r"\w+", " ".join(lines)))
 
 
-def _fixed(line: Line, source: str, answer: dict[str, Any], log: str) -> str:
+def _fixed(line: FailingLine, source: str, answer: dict[str, Any], log: str) -> str:
     fixes = answer["matches"][0]["case"]["fixes"] if answer["verdict"] == "known" else []
     for fix in (each for each in fixes if each["rewrite"] and each["applies"] is not False):
         # A rewrite finds the failing line under the name that a script has in the sandbox.
@@ -68,5 +68,5 @@ def _fixed(line: Line, source: str, answer: dict[str, Any], log: str) -> str:
     return ""
 
 
-def _shown(line: Line, before: str, after: str) -> str:
+def _shown(line: FailingLine, before: str, after: str) -> str:
     return f"In your file (not run):\n\n{make_diff(before, after, line.path.as_posix())}\n"

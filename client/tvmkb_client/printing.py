@@ -23,8 +23,8 @@ def without_traceback(stderr: str, is_done: bool) -> str:
 
 def describe_run(run: dict[str, Any]) -> str:
     rows = (
-        _item(f"{cell['runtime']}: {cell['outcome']}", cell["next_error"] or cell["error"])
-        for cell in run["grid"]
+        _item(f"{row['runtime']}: {row['outcome']}", row["next_error"] or row["error"])
+        for row in run["grid"]
     )
     parts = [
         f"Result: {run['headline']}\n{run['detail']}",

@@ -12,6 +12,7 @@ from typing import IO, Any
 import tenacity
 
 from matcher.diffs import PatchError, apply_diff, carry_over, with_plain_line_ends
+from matcher.logs.secret_check import secret_warnings
 from runner.editing.lexing import syntax_error
 from tvmkb_client.failures import BAD_INPUT, NO_SITE, Failure, Unavailable, reading_replies_of
 from tvmkb_client.options import add_site_option
@@ -78,9 +79,7 @@ def main(arguments: list[str]) -> int:
 
 def ask_assistant(site: Site, log: bytes, tvm_version: str) -> Any:
     """The finished run in which the site's model answers a log."""
-    from matcher.text.decoding import decode
-
-    fields = {"log": decode(site.redacted(log)), "tvm_version": tvm_version, "assist": True}
+    fields = {"log": site.log_text(log), "tvm_version": tvm_version, "assist": True}
     return _follow(site, site.call("POST", "runs", json=fields)["id"])
 
 
@@ -106,8 +105,6 @@ def start(
 
 
 def check_for_secrets(code: str, files: Mapping[str, IO[bytes]]) -> None:
-    from matcher.logs.secret_check import secret_warnings
-
     if warnings := secret_warnings({"code": code}, files):
         advice = "Nothing was sent. Take it out; `tvmkb run` also has --allow-secrets."
         raise Failure(BAD_INPUT, " ".join([*warnings, advice]))
@@ -168,10 +165,8 @@ def _follow(site: Site, run_id: str, is_full: bool = False) -> Any:
 
 
 def _log(site: Site, path: Path) -> str:
-    from matcher.text.decoding import decode
-
     try:
-        return decode(site.redacted(path.read_bytes())) or ""
+        return site.log_text(path.read_bytes())
     except OSError as error:
         raise Failure(BAD_INPUT, f"cannot read {path}: {error.strerror}") from None
 

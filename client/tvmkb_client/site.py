@@ -69,6 +69,12 @@ class Site:
             text = _redacted(text)
         return str(text).encode(errors="replace")
 
+    def log_text(self, log: bytes | str) -> str:
+        """The same as text, for a field of JSON."""
+        from matcher.text.decoding import decode
+
+        return decode(self.redacted(log)) or ""
+
     def match(self, log: bytes | str, tvm_version: str = "", form: str = "") -> Any:
         """Match a log. With a ``form``, the answer's `rendered` is ready to print."""
         query = {"tvm_version": tvm_version, "full": "true"} | ({"render": form} if form else {})

@@ -21,24 +21,6 @@ INTERRUPTED, _NOT_FOUND = 130, 127
 _KEPT = MAX_LOG_BYTES // 3
 _WITNESS = Path(__file__).with_name("witness")
 _HIDING = re.compile(rb"note: run with `TVM_BACKTRACE=1` environment variable.*\n?")
-_NEIGHBOURS = re.compile(
-    r"apache-tvm-ffi|numpy|scipy|ml-dtypes|protobuf|onnx|onnxruntime(-gpu)?|torch|torchvision"
-    r"|tensorflow(-cpu)?|keras|tflite|flatbuffers|xgboost(-cpu)?|tilelang|mlc-.*|python"
-)
-# Importing a broken TVM can crash, so the packages' metadata is printed first.
-_PROBE = """
-import platform
-print("version python", platform.python_version(), flush=True)
-try:
-    from importlib.metadata import distributions
-except ImportError:
-    distributions = list
-for each in reversed(list(distributions())):
-    name = (each.metadata["Name"] or "").lower().replace("_", "-")
-    print("version", "tvm" if name == "apache-tvm" else name, each.version, flush=True)
-import tvm
-print("version tvm", tvm.__version__)
-"""
 
 
 def is_plain_file(name: str) -> bool:
@@ -125,22 +107,3 @@ def _pass_on(pipe: IO[bytes], stream: TextIO, tail: bytearray) -> None:
             with suppress(BrokenPipeError):
                 stream.buffer.write(piece)
                 stream.buffer.flush()
-
-
-def versions(command: list[str]) -> tuple[str, list[str]]:
-    """TVM's, for the command's Python, and those of its neighbours as ``name==version``."""
-    program = Path(shutil.which(command[0]) or command[0])
-    if not program.name.lower().startswith("python"):  # Such as pytest, which has one beside it.
-        beside = shutil.which("python", path=program.parent)
-        is_environment = (program.parent.parent / "pyvenv.cfg").exists()
-        found = beside if beside and is_environment else shutil.which("python")
-        program = Path(found or shutil.which("python3") or sys.executable)
-    try:
-        said = subprocess.run(
-            [program, "-c", _PROBE], stdin=subprocess.DEVNULL, capture_output=True, timeout=60
-        ).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        said = b""
-    by_name = dict(re.findall(r"(?m)^version (\S+) (\S+)", said.decode(errors="replace")))
-    neighbours = sorted(filter(_NEIGHBOURS.fullmatch, by_name))
-    return by_name.get("tvm", ""), [f"{name}=={by_name[name]}" for name in neighbours]

@@ -15,7 +15,7 @@ router = Router(tags=["Cases"])
 LARGEST_PAGE = 1000
 
 
-class Window(Schema):
+class Paging(Schema):
     limit: int = Field(100, ge=0, description=f"At most {LARGEST_PAGE} are returned.")
     offset: int = Field(0, ge=0, le=2**31)
 
@@ -35,10 +35,10 @@ class CasePage(Schema):
 @router.get(
     "/cases", response={200: CasePage, 401: Refusal, 422: dict[str, Any]}, operation_id="list_cases"
 )
-def list_cases(request: HttpRequest, window: Query[Window]) -> dict[str, Any]:
+def list_cases(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
     """The published cases, by slug."""
     cases = Case.objects.published().select_related(None).order_by("slug")
-    page = cases[window.offset : window.offset + min(window.limit, LARGEST_PAGE)]
+    page = cases[paging.offset : paging.offset + min(paging.limit, LARGEST_PAGE)]
     return {"count": cases.count(), "items": [_item(request, case) for case in page]}
 
 

@@ -18,13 +18,13 @@ from matcher.logs.types import LogTooLarge, UnreadableLog
 router = Router(tags=["Matching"])
 
 
-class Question(BaseModel):
+class MatchIn(BaseModel):
     log: str = Field(description="The log as printed, 5 MB at most; or a link to a thread.")
     tvm_version: str | None = Field(None, max_length=40, pattern=r"^[^\x00]*$")
 
 
 _BODIES = {
-    "application/json": {"schema": Question.model_json_schema()},
+    "application/json": {"schema": MatchIn.model_json_schema()},
     "text/plain": {"schema": {"type": "string"}},
 }
 
@@ -47,7 +47,7 @@ def match(
     log: bytes | str = request.body
     try:
         if request.content_type == "application/json":
-            question = Question.model_validate(json.loads(log))
+            question = MatchIn.model_validate(json.loads(log))
             log, tvm_version = question.log, question.tvm_version or tvm_version
     except (ValueError, RecursionError):
         return refuse(request, 400, 'Send JSON such as {"log": "..."}, or the log as text/plain.')

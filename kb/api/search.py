@@ -18,38 +18,38 @@ router = Router(tags=["Search"])
 MOST_EACH = 5
 
 
-class Words(Schema):
+class SearchQuery(Schema):
     q: str = Field(min_length=1, max_length=LONGEST_QUERY, pattern=r"^[^\x00]*$")
 
 
-class Hit(Schema):
+class SearchItem(Schema):
     name: str = Field(description="A case's slug, or the place that a note is about.")
     text: str
     url: str
 
 
-class Hits(Schema):
-    cases: list[Hit]
-    notes: list[Hit]
+class SearchOut(Schema):
+    cases: list[SearchItem]
+    notes: list[SearchItem]
     reports: list[ShownReport]
 
 
 @router.get(
     "/search",
-    response={200: Hits, frozenset({401, 429}): Refusal, 422: dict[str, Any]},
+    response={200: SearchOut, frozenset({401, 429}): Refusal, 422: dict[str, Any]},
     operation_id="search",
 )
-def search(request: HttpRequest, words: Query[Words]) -> Hits | HttpResponse:
+def search(request: HttpRequest, words: Query[SearchQuery]) -> SearchOut | HttpResponse:
     """The best five of each."""
     return throttle(request, "paste") or found(words.q, site_url(request))
 
 
-def found(words: str, site: str) -> Hits:
+def found(words: str, site: str) -> SearchOut:
     order, reports = search_for(words[:LONGEST_QUERY])
     cases = Case.objects.in_bulk(list(order)[:MOST_EACH])
-    return Hits(
+    return SearchOut(
         cases=[
-            Hit(
+            SearchItem(
                 name=case.slug,
                 text=f"{case.title}. {case.summary}",
                 url=site + case.get_absolute_url(),
@@ -57,7 +57,7 @@ def found(words: str, site: str) -> Hits:
             for case in sorted(cases.values(), key=lambda case: order[case.pk])
         ],
         notes=[
-            Hit(name=note.address, text=in_plain_text(note.whole_text), url=site + note.url)
+            SearchItem(name=note.address, text=in_plain_text(note.whole_text), url=site + note.url)
             for note in search_notes(words[:LONGEST_QUERY])[:MOST_EACH]
         ],
         reports=reports,

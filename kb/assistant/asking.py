@@ -15,8 +15,8 @@ from kb.assistant.attempts import Attempts
 from kb.assistant.knowledge import LocalKnowledge
 from kb.assistant.source import SourceTools
 from kb.pastes.answering import consult
-from kb.runs.executing import Bench
-from kb.runs.steps import Withdrawn, kept
+from kb.runs.executing import FirstTrial
+from kb.runs.steps import Withdrawn, stored_output
 from matcher.logs.redact import redact
 from matcher.replies import brief
 from runner.reproduce.outcome import Result
@@ -41,25 +41,25 @@ _REQUESTS_PER_ATTEMPT = 5
 _SCRIPT = re.compile(r"(?ms)^```(?:python|py)?\n(.*?)^```")
 
 
-def assist(bench: Bench) -> Result:
+def assist(first: FirstTrial) -> Result:
     """Ask the model, and store what it says. Returns the result of its best patch, or the run's."""
-    run = bench.steps.run
-    attempts = Attempts(bench, settings.ASSISTANT_ATTEMPTS)
+    run = first.steps.run
+    attempts = Attempts(first, settings.ASSISTANT_ATTEMPTS)
     said = {"text": "", "problem": ""}
-    if bench.result.outcome in ("fix_confirmed", "no_error") and not bench.question.error:
+    if first.result.outcome in ("fix_confirmed", "no_error") and not first.question.error:
         said["problem"] = "The script passes without its help, so the model was not asked."
-    elif bench.result.outcome == "fix_confirmed":
+    elif first.result.outcome == "fix_confirmed":
         said["problem"] = "A known fix cured the error, so the model was not asked."
     else:
-        bench.steps.ours.update(detail="The assistant is working on it.")
+        first.steps.own_row.update(detail="The assistant is working on it.")
         try:
-            said["text"] = async_to_sync(_Conversation(bench, attempts).hold)()
+            said["text"] = async_to_sync(_Conversation(first, attempts).answer)()
         except model.FAILURES as failure:
             said["problem"] = model.in_words(failure)
         except _Withheld as reason:
             said["problem"] = f"The model's text is left out. {reason}"
-    is_its_patch = attempts.result is not bench.result
-    bench.steps.ours.update(assist=run.assist | said | {"is_its_patch": is_its_patch})
+    is_its_patch = attempts.result is not first.result
+    first.steps.own_row.update(assist=run.assist | said | {"is_its_patch": is_its_patch})
     return attempts.result
 
 
@@ -68,14 +68,14 @@ class _Withheld(Exception):
 
 
 class _Conversation:
-    def __init__(self, bench: Bench, attempts: Attempts) -> None:
-        self.bench, self.attempts, self.site = bench, attempts, bench.steps.run.assist["site"]
-        self.version = bench.question.tvm_version or bench.runtime.tvm_version
+    def __init__(self, first: FirstTrial, attempts: Attempts) -> None:
+        self.first, self.attempts, self.site = first, attempts, first.steps.run.assist["site"]
+        self.version = first.question.tvm_version or first.runtime.tvm_version
         if attempts.is_open:
-            self.version = bench.runtime.tvm_version
+            self.version = first.runtime.tvm_version
         self.message = self._first_message()
         lookups = Lookups(LocalKnowledge(self.site))
-        source = SourceTools(bench.runtime, self.version)
+        source = SourceTools(first.runtime, self.version)
         self.tools: list[Callable[..., Any]] = [
             *lookups.all(),
             *(source.search_source, source.read_source, attempts.run_snippet),
@@ -84,19 +84,19 @@ class _Conversation:
         self.corrections = 0
 
     def _first_message(self) -> str:
-        bench, run = self.bench, self.bench.steps.run
+        first, run = self.first, self.first.steps.run
         log = redact(run.log or run.asked_error)
         if self.attempts.is_open:
-            log = self.attempts.output(bench.execute("Your snippet", bench.result.source))
-        answer = consult(log.strip() or bench.result.detail, self.version, self.site)
-        parts = [brief(answer, bench.result.source), run.assist.get("thread", "")]
+            log = self.attempts.output(first.execute("Your snippet", first.result.source))
+        answer = consult(log.strip() or first.result.detail, self.version, self.site)
+        parts = [brief(answer, first.result.source), run.assist.get("thread", "")]
         if run.snippet:
-            parts.append(f"In the sandbox: {kept(bench.result.detail)}")
-        if run.asked_error and bench.result.outcome == "different_error":
+            parts.append(f"In the sandbox: {stored_output(first.result.detail)}")
+        if run.asked_error and first.result.outcome == "different_error":
             parts.append(f"On their own machine the asker got: {run.asked_error}")
         return "\n\n".join(filter(None, parts))
 
-    async def hold(self) -> str:
+    async def answer(self) -> str:
         agent = Agent(
             model.configured(),
             instructions=INSTRUCTIONS,
@@ -112,7 +112,7 @@ class _Conversation:
         try:
             async with asyncio.timeout(settings.ASSISTANT_SECONDS):
                 while not (await asyncio.wait([talk], timeout=0.5))[0]:
-                    if not await sync_to_async(self.bench.steps.ours.exists)():
+                    if not await sync_to_async(self.first.steps.own_row.exists)():
                         raise Withdrawn
             return talk.result().output
         finally:
@@ -125,7 +125,7 @@ class _Conversation:
         """
         attempts = self.attempts
         script = max(_SCRIPT.findall(text), key=len, default="")
-        is_whole = len(script) > len(self.bench.result.source) / 2 and script not in attempts.tried
+        is_whole = len(script) > len(self.first.result.source) / 2 and script not in attempts.tried
         if attempts.is_open and is_whole:
             verdict = attempts.try_patch(script=script)
             if attempts.is_open:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from kb.runs.executing import Bench
+from kb.runs.executing import FirstTrial
 from kb.runs.models import STILL_FAILS
-from kb.runs.steps import kept
+from kb.runs.steps import stored_output
 from matcher.logs.credentials import without_secrets
 from runner.reproduce.outcome import Result
 from runner.reproduce.same_failure import ending
@@ -22,11 +22,11 @@ class Edit(BaseModel):
 
 
 class Attempts:
-    def __init__(self, bench: Bench, most: int) -> None:
-        self._bench, self._most = bench, most
-        self.result = bench.result
+    def __init__(self, first: FirstTrial, most: int) -> None:
+        self._first, self._most = first, most
+        self.result = first.result
         """The result of the attempt that got furthest."""
-        self.script = self._original = bench.result.source
+        self.script = self._original = first.result.source
         self.tried: list[str] = []
         self._experiments = 0
         self._later_failures: list[str] = []
@@ -36,7 +36,7 @@ class Attempts:
     def is_open(self) -> bool:
         """Whether the script still fails, and the model has an attempt left."""
         is_failing = self.result.outcome in STILL_FAILS
-        return is_failing and not self._bench.question.verbatim and len(self.tried) < self._most
+        return is_failing and not self._first.question.verbatim and len(self.tried) < self._most
 
     def try_patch(self, edits: list[Edit] = [], script: str = "") -> str:  # noqa: B006
         """Try a fix of the asker's script in the sandbox, which alone decides whether it is one.
@@ -56,14 +56,14 @@ class Attempts:
             return "Nothing was run: that script has been tried already."
         result, after = self._judged(script)
         if result.outcome in ("fix_confirmed", "next_error"):
-            own = self._bench.result
+            own = self._first.result
             self.result = replace(result, repairs=own.repairs, source=own.source)
         if result.outcome == "fix_confirmed":
             return "The sandbox confirms this fix. Write your answer."
         if result.outcome == "next_error" and self._fails_in_askers_code(after):
             self._later_failures.append(after.source)
         left = self._most - len(self.tried)
-        return f"{kept(result.detail)}\n{self.output(after)}\nAttempts left: {left}."
+        return f"{stored_output(result.detail)}\n{self.output(after)}\nAttempts left: {left}."
 
     def run_snippet(self, code: str) -> str:
         """Run a small experiment of your own on the same TVM, to see a signature, some IR or a
@@ -72,30 +72,30 @@ class Attempts:
         if self._experiments > 2 * self._most:
             return "No further experiment is possible."
         label = f"The assistant's experiment {self._experiments}"
-        ran = self._bench.steps.execute(self._bench.runtime, {}, False, label, code)
+        ran = self._first.steps.execute(self._first.runtime, {}, False, label, code)
         return _tail(ran.stdout) + _tail(ran.stderr) or "It printed nothing."
 
     def output(self, ran: Execution) -> str:
         """What the model may see of a run. With attachments, output could quote them."""
-        if not self._bench.question.attachments:
+        if not self._first.question.attachments:
             return _tail(ran.stdout) + _tail(ran.stderr)
         lines = ", ".join(map(str, ran.failed_lines)) or "unknown"
-        return "" if ran.clean else f"{kept(ending(ran))} (script lines: {lines})"
+        return "" if ran.clean else f"{stored_output(ending(ran))} (script lines: {lines})"
 
     def _judged(self, script: str) -> tuple[Result, Execution]:
         """Judge a patch against the asker's script and each later failure, so none is skipped."""
-        bench, label = self._bench, f"The assistant's attempt {len(self.tried)}"
-        question = replace(bench.question, patched=script)
-        if bench.result.outcome == "different_error":
+        first, label = self._first, f"The assistant's attempt {len(self.tried)}"
+        question = replace(first.question, patched=script)
+        if first.result.outcome == "different_error":
             question = replace(question, error=None, suspects=())
         ran: list[Execution] = []
 
         def execute(_: str, source: str) -> Execution:
-            ran.append(bench.execute(label, source))
+            ran.append(first.execute(label, source))
             return ran[-1]
 
         trial = Trial(
-            question, bench.runtime.tvm_version, bench.steps.pool.limits, execute, bench.match
+            question, first.runtime.tvm_version, first.steps.pool.limits, execute, first.match
         )
         result, after = trial.run(), ran[-1]
         for earlier in self._later_failures if result.outcome == "fix_confirmed" else ():
@@ -110,7 +110,7 @@ class Attempts:
 
 
 def _tail(output: str) -> str:
-    text = kept(output)
+    text = stored_output(output)
     return (
         text if len(text) <= _OUTPUT_SHOWN else f"{text[:600]}\n[…]\n{text[600 - _OUTPUT_SHOWN :]}"
     )

@@ -18,9 +18,9 @@ def shared_counters() -> Iterator[None]:
     memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
     draft = Path(tempfile.mkdtemp(prefix=f".{_PREFIX}", dir=memory))
     for other in draft.parent.glob(f"{_PREFIX}*"):  # Left by a server that was killed.
-        with suppress(OSError), _claimed(other):
+        with suppress(OSError), _locked(other):
             shutil.rmtree(other)
-    with _claimed(draft):
+    with _locked(draft):
         folder, owner = draft.rename(draft.with_name(draft.name[1:])), os.getpid()
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
         try:
@@ -31,7 +31,7 @@ def shared_counters() -> Iterator[None]:
 
 
 @contextmanager
-def _claimed(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> Iterator[None]:
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,3 +1,5 @@
+"""Check and create pgvector, the PostgreSQL extension for vectors."""
+
 from django.core.management.base import CommandError
 from django.db import NotSupportedError, ProgrammingError, connection
 from packaging.version import Version

@@ -1,8 +1,8 @@
 """Gather every layer of the answer to a paste."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from django.dispatch import Signal
 
@@ -13,7 +13,7 @@ from kb.origins.lookup import from_source, has_full_index, placed
 from kb.reports.lookup import reports_at, reports_like
 from kb.search.answers import CaseMatch, JudgedError, JudgedLog, answer
 from kb.search.embedder import current_model
-from matcher.answer import Answer, ErrorLine, Finding, Match, ShownReport
+from matcher.answer import Answer, ErrorLine, Finding, Match, claimed_among
 from matcher.around.explaining import Surroundings, guide_for
 from matcher.casefiles.values import in_markdown, in_plain_text
 from matcher.logs.types import LoggedError, Reading
@@ -35,25 +35,17 @@ def consult(
     ``site`` is the base URL for our links. ``full`` adds the matched cases' text, and the replies.
     """
     if judged := _judge_link(paste, tvm_version):
-        layers: list[dict[str, Any]] = [{"reports": reports_at(judged.reading.lines[0])}]
+        findings = [_with_cases(judged.findings[0], tvm_version, site, full)]
+        findings[0].reports = reports_at(judged.reading.lines[0])
     else:
-        judged, model = answer(paste, tvm_version), current_model()
+        judged = answer(paste, tvm_version)
         answered.send(None, verdict=judged.findings[0].verdict)
-        errors = [each.error for each in judged.findings]
-        layers = [
-            _layers(each.error, judged.tvm_version, _possible(reports, each), site)
-            for each, reports in zip(
-                judged.findings, reports_like(errors, model.embed if model else None), strict=True
-            )
-        ]
-        _add_guides(judged, layers, site)
-    first, *others = (
-        _finding(each, more, judged.tvm_version, site, full)
-        for each, more in zip(judged.findings, layers, strict=True)
-    )
+        findings = list(_findings(judged, site, full))
+    for finding in findings if full else ():
+        finding.forum_reply = finding_reply(finding)
     return Answer(
-        **vars(first),
-        other_errors=others,
+        **vars(findings[0]),
+        other_errors=findings[1:],
         tvm_version=judged.tvm_version,
         target=judged.reading.target,
         lexical_only=judged.lexical_only,
@@ -62,59 +54,43 @@ def consult(
     )
 
 
-def _possible(reports: tuple[ShownReport, ...], judged: JudgedError) -> tuple[ShownReport, ...]:
-    """A log that rules a case out rules out the reports behind that case too."""
-    if not judged.other_causes:
-        return reports
-    return tuple(each for each in reports if thread_key(each.url) not in judged.other_causes)
+def _findings(log: JudgedLog, site: str, full: bool) -> Iterator[Finding]:
+    """Every layer, for each error of a log."""
+    version, model = log.tvm_version, current_model()
+    around = Surroundings(log.reading, version)
+    alike = reports_like([each.error for each in log.findings], model.embed if model else None)
+    for place, (judged, reports) in enumerate(zip(log.findings, alike, strict=True)):
+        error, finding = judged.error, _with_cases(judged, version, site, full)
+        # A log that rules a case out rules out the reports behind that case too.
+        finding.reports = tuple(r for r in reports if thread_key(r.url) not in judged.other_causes)
+        cited = {link for report in finding.reports for link in (report.url, report.fix_url)}
+        placing = placed(error, version)
+        source = from_source(error, version, cited, placing)
+        finding.origins, finding.moved, finding.facts = source.origins, source.moved, source.facts
+        finding.explanation = explanation_of(error, placing, site)
+        # A guide that names a cause replaces the note. A general guide is the last resort.
+        general = not (place or finding.explanation or finding.claimed)
+        if finding.verdict != "known" and (guide := guide_for(error, around, general)):
+            finding.explanation = replace(guide, url=site + guide.url)
+        yield finding
 
 
-def _layers(
-    error: LoggedError, version: str | None, reports: tuple[ShownReport, ...], site: str
-) -> dict[str, Any]:
-    """The fields of a Finding that do not come from cases."""
-    cited = {link for report in reports for link in (report.url, report.fix_url)}
-    placing = placed(error, version)
-    source = from_source(error, version, cited, placing)
-    return {"reports": reports, "explanation": explanation_of(error, placing, site), **vars(source)}
-
-
-def _add_guides(judged: JudgedLog, layers: list[dict[str, Any]], site: str) -> None:
-    """Add guides.
-
-    One that names a cause replaces the note. A general one is used only if there is no other
-    answer.
-    """
-    around = Surroundings(judged.reading, judged.tvm_version)
-    for place, (each, more) in enumerate(zip(judged.findings, layers, strict=True)):
-        general = not (place or more["explanation"] or each.verdict == "several")
-        if each.verdict != "known" and (guide := guide_for(each.error, around, general)):
-            more["explanation"] = replace(guide, url=site + guide.url)
-
-
-def _finding(
-    judged: JudgedError, layers: dict[str, Any], version: str | None, site: str, full: bool
-) -> Finding:
+def _with_cases(judged: JudgedError, version: str | None, site: str, full: bool) -> Finding:
+    """A finding that has only its verdict and its cases."""
     error = judged.error
-    told = {"known": 1, "several": len(judged.matches)}.get(judged.verdict, 0) if full else 0
-    finding = Finding(
+    whole = claimed_among(judged.matches, judged.verdict) if full else ()
+    return Finding(
         verdict=judged.verdict,
         error=ErrorLine(error.type, error.message),
         is_warning=error.kind == "warning",
-        matches=tuple(
-            _match(match, version, site, place < told) for place, match in enumerate(judged.matches)
-        ),
+        matches=tuple(_match(each, version, site, each in whole) for each in judged.matches),
         logged=error,
-        **layers,
     )
-    if full:
-        finding.forum_reply = finding_reply(finding)
-    return finding
 
 
-def _match(match: CaseMatch, version: str | None, site: str, is_told: bool) -> Match:
+def _match(match: CaseMatch, version: str | None, site: str, is_whole: bool) -> Match:
     case, values = match.case, dict(match.values)
-    written = case.revision.data if case.revision else {}
+    shown = show(case, version, values=values, site=site) if is_whole else None
     return Match(
         slug=case.slug,
         title=case.title,
@@ -122,11 +98,11 @@ def _match(match: CaseMatch, version: str | None, site: str, is_told: bool) -> M
         score=match.score,
         evidence=case.evidence,
         why=match.why,
-        summary=in_plain_text(written.get("summary", ""), values),
-        question=in_markdown(written.get("question", ""), values),
+        summary=in_plain_text(case.content.summary, values),
+        question=in_markdown(case.content.question, values),
         values=values,
-        version_note=version_note(case.content, version) if version else "",
-        case=show(case, version, values=values, site=site) if is_told else None,
+        version_note=shown.version_note if shown else version_note(case.content, version),
+        case=shown,
     )
 
 

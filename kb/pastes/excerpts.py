@@ -13,7 +13,7 @@ _LONGEST_LINE = 2000
 
 
 @dataclass(frozen=True)
-class Line:
+class LogLine:
     number: int
     text: str
     decisive: bool
@@ -22,9 +22,9 @@ class Line:
 @dataclass(frozen=True)
 class FoldedLog:
     left_out_before: int
-    before: tuple[Line, ...]
-    near: tuple[Line, ...]
-    after: tuple[Line, ...]
+    before: tuple[LogLine, ...]
+    near: tuple[LogLine, ...]
+    after: tuple[LogLine, ...]
     left_out_after: int
 
 
@@ -34,7 +34,7 @@ def fold(reading: Reading, error: LoggedError) -> FoldedLog:
     stop = min(total, error.decisive.stop + _NEAR, start + _FOLDED)
     first, last = max(0, start - _FOLDED), min(total, stop + _FOLDED)
 
-    def lines(begin: int, end: int) -> tuple[Line, ...]:
+    def lines(begin: int, end: int) -> tuple[LogLine, ...]:
         return tuple(_line(reading, index, index in error.decisive) for index in range(begin, end))
 
     return FoldedLog(
@@ -42,10 +42,10 @@ def fold(reading: Reading, error: LoggedError) -> FoldedLog:
     )
 
 
-def _line(reading: Reading, index: int, decisive: bool) -> Line:
+def _line(reading: Reading, index: int, decisive: bool) -> LogLine:
     text = reading.lines[index]
     limit = _LONGEST_LINE * (10 if decisive else 1)
-    return Line(index + 1, text if len(text) <= limit else f"{text[:limit]} …", decisive)
+    return LogLine(index + 1, text if len(text) <= limit else f"{text[:limit]} …", decisive)
 
 
 def kept_text(reading: Reading) -> str:

@@ -15,7 +15,7 @@ from kb.pastes.excerpts import kept_text
 from kb.pastes.models import Paste
 from kb.pastes.page import answer_context
 from kb.pastes.views import posted_log, posted_version
-from matcher.answer import Answer
+from matcher.answer import Answer, ErrorLine
 from matcher.logs.parse import read_log
 from matcher.logs.redact import redact
 from matcher.logs.types import LogTooLarge, UnreadableLog
@@ -36,7 +36,7 @@ def share(request: HttpRequest) -> HttpResponse:
         log=log,
         tvm_version=redact(posted_version(request))[:40],
         sent_in="send_in" in request.POST,
-        headline=f"{error.type}: {error.message}".removeprefix(": ")[:300],
+        headline=str(ErrorLine(error.type, error.message))[:300],
     )
     if "confirm" not in request.POST:
         return render(request, "pastes/preview.html", {"paste": paste})

@@ -31,7 +31,7 @@ class PortIn(Schema):
     run: bool = Field(False, description="Also run the result on that release.")
 
 
-class LeftOut(Schema):
+class LeftToDo(Schema):
     line: int
     name: str
     reason: str
@@ -43,7 +43,7 @@ class PortOut(Schema):
     source: str
     diff: str
     changes: list[str]
-    left: list[LeftOut] = Field(description="What has no sure successor, by its line in `source`.")
+    left: list[LeftToDo] = Field(description="What has no sure successor, by its line in `source`.")
     run: Accepted | None = None
     not_run: str = Field(default="", description="Why a run that was asked for did not start.")
 
@@ -70,7 +70,7 @@ def port(request: HttpRequest, given: PortIn) -> PortOut:
         if Case.objects.named(slug).exists()
     }
     left = [
-        LeftOut.model_validate(
+        LeftToDo.model_validate(
             asdict(each) | {"case": each.case or None, "url": links.get(each.case)}
         )
         for each in ported.left

@@ -13,7 +13,7 @@ from kb.origins.lookup import from_source
 from kb.reports.lookup import reports_like
 from kb.runs import models
 from kb.runs.bundle import zipped
-from kb.runs.steps import StepRunner, kept
+from kb.runs.steps import StepRunner, stored_output
 from matcher.logs.parse import read_log
 from matcher.logs.redact import redact
 from matcher.logs.types import Frame
@@ -22,7 +22,7 @@ from runner.reproduce.diagnose.findings import Findings
 from runner.reproduce.request import Question
 from runner.sandbox.runtime import Runtime
 
-_turn = threading.Lock()
+_lock = threading.Lock()
 
 
 class Busy(Exception):
@@ -30,13 +30,13 @@ class Busy(Exception):
 
 
 @contextmanager
-def turn() -> Iterator[None]:
-    if not _turn.acquire(blocking=False):
+def one_at_a_time() -> Iterator[None]:
+    if not _lock.acquire(blocking=False):
         raise Busy("It waits for another diagnosis to end.")
     try:
         yield
     finally:
-        _turn.release()
+        _lock.release()
 
 
 def diagnose(
@@ -52,7 +52,7 @@ def diagnose(
         models.Diagnosis.objects.update_or_create(run=steps.run, defaults=fields)
 
     def show(found: Findings) -> None:
-        findings = _each_text(found.model_dump(mode="json"), kept)
+        findings = _each_text(found.model_dump(mode="json"), stored_output)
         files = diagnosis.reproduction  # Stored with the findings, so a cancelled run has both.
         report = {"report.md": redact(found.bug_report).encode()} if found.bug_report else {}
         store(findings=findings, reproduction=zipped(files | report) if files else b"")
@@ -69,7 +69,7 @@ def diagnose(
 
 def _what_is_known(found: Findings, version: str) -> dict[str, Any]:
     """Facts and reports for the failure, with the frames that the diagnosis found."""
-    error = read_log(kept(found.error)).errors[0]
+    error = read_log(stored_output(found.error)).errors[0]
     if found.frames:
         frames = tuple(Frame("", None, name, native=True) for name in reversed(found.frames))
         error = replace(error, kind="crash", frames=frames)

@@ -16,7 +16,7 @@ from kb.cases.models import Case, Revision
 from kb.runs import attachments, diagnosing, host, queue, verifying, worker
 from kb.runs.models import EVERY_RUNTIME, Run, Worker
 from kb.runs.questions import match_log, question_of
-from kb.runs.steps import StepRunner, Withdrawn, kept
+from kb.runs.steps import StepRunner, Withdrawn, stored_output
 from matcher.diffs import make_diff
 from runner.reproduce import grid
 from runner.reproduce.diagnose.scripts import HANDED_BACK
@@ -35,7 +35,7 @@ from runner.sandbox.runtime import Runtime
 _log = logging.getLogger(__name__)
 
 
-class Elsewhere(Exception):
+class NeedsAnotherWorker(Exception):
     """This worker lacks a runtime that the run needs, and another worker has it."""
 
     def __init__(self, needed: str, workers: list[Worker]) -> None:
@@ -44,7 +44,7 @@ class Elsewhere(Exception):
 
 
 @dataclass(frozen=True)
-class Bench:
+class FirstTrial:
     """A run's first result, and all that is needed to run more code on the same runtime."""
 
     steps: StepRunner
@@ -55,7 +55,7 @@ class Bench:
     result: Result
 
 
-Assist = Callable[[Bench], Result]
+Assist = Callable[[FirstTrial], Result]
 _NO_CODE = Result("cannot_run", "No code was sent, so the sandbox has proved nothing.")
 
 
@@ -69,52 +69,58 @@ def execute_run(run_id: str, assist: Assist | None = None) -> None:
         run = Run.objects.get(pk=run_id)
     steps = StepRunner(run, worker.pool())
     try:
-        with worker.heartbeat_for(run.pk), diagnosing.turn() if run.diagnose else nullcontext():
+        with (
+            worker.heartbeat_for(run.pk),
+            diagnosing.one_at_a_time() if run.diagnose else nullcontext(),
+        ):
             if run.verifies:
                 _verify(run.verifies, steps)
             else:
-                _try(run, steps, assist)
+                _try_snippet(run, steps, assist)
     except Withdrawn:
         pass
-    except Elsewhere as better:
+    except NeedsAnotherWorker as better:
         queue.put_back(run, str(better), worker=queue.least_busy(better.workers))
     except diagnosing.Busy as waiting:
         queue.put_back(run, str(waiting), delay=3)
     except host.StillInstalling as waiting:
         queue.put_back(run, f"{waiting} This run starts when it is ready.", delay=3)
     except RuntimeProblem as error:
-        steps.ours.finish(outcome="sandbox_error", detail=str(error))
+        steps.own_row.finish(outcome="sandbox_error", detail=str(error))
     except SandboxError as error:
-        steps.ours.finish(outcome="sandbox_error", detail=kept(explain(error)))
+        steps.own_row.finish(outcome="sandbox_error", detail=stored_output(explain(error)))
     except DatabaseError:
         raise  # The run's heartbeat stops, and the run is retried when the database is back.
     except Exception as error:
         # Frames only: the message could quote the visitor's code.
         frames = "".join(traceback.format_tb(error.__traceback__))
         _log.error("Run %s failed with %s\n%s", run, type(error).__name__, frames)
-        steps.ours.finish(outcome="sandbox_error", detail="The worker failed; its log says where.")
+        steps.own_row.finish(
+            outcome="sandbox_error", detail="The worker failed; its log says where."
+        )
 
 
 def runtime_here(name: str) -> Runtime:
-    """This machine's runtime of that name. Raises Elsewhere if only other workers have it."""
+    """This machine's runtime of that name. Raises NeedsAnotherWorker if only others have it."""
     try:
         return host.runtime(name)
     except RuntimeProblem:
         if having := [other for other in worker.others() if name in other.versions]:
-            raise Elsewhere(name, having) from None
+            raise NeedsAnotherWorker(name, having) from None
         raise
 
 
 def every_runtime_here() -> list[Runtime]:
-    """This machine's runtimes. Raises Elsewhere if another worker has more."""
+    """This machine's runtimes. Raises NeedsAnotherWorker if another worker has more."""
     here = host.every_runtime()
     others = worker.others()
     if (most := max((len(other.versions) for other in others), default=0)) > len(here):
-        raise Elsewhere("the most runtimes", [o for o in others if len(o.versions) == most])
+        best = [other for other in others if len(other.versions) == most]
+        raise NeedsAnotherWorker("the most runtimes", best)
     return here
 
 
-def _try(run: Run, steps: StepRunner, assist: Assist | None) -> None:
+def _try_snippet(run: Run, steps: StepRunner, assist: Assist | None) -> None:
     question = question_of(run)
     installed = host.store().installed()
     if run.asked_runtime == EVERY_RUNTIME:
@@ -141,7 +147,8 @@ def _try(run: Run, steps: StepRunner, assist: Assist | None) -> None:
         if run.diagnose and results[chosen].outcome != "sandbox_error":
             diagnosing.diagnose(steps, question, chosen, compared, execute)
         if assist and results[chosen].outcome != "sandbox_error":
-            results[chosen] = assist(Bench(steps, question, chosen, here, match, results[chosen]))
+            first = FirstTrial(steps, question, chosen, here, match, results[chosen])
+            results[chosen] = assist(first)
     for runtime, result in results.items():
         own_patch = without_repairs(question, result.patched, runtime.tvm_version)
         results[runtime] = replace(result, fix_patch=own_patch)
@@ -186,8 +193,8 @@ def _finish(
     steps.lock()
     for runtime, result in results.items():
         _store(steps.run, runtime, result, runtime == main)
-    detail = kept(grid.summary(results, main))
-    steps.ours.finish(outcome=results[main].outcome, detail=detail, files=files)
+    detail = stored_output(grid.summary(results, main))
+    steps.own_row.finish(outcome=results[main].outcome, detail=detail, files=files)
 
 
 def _store(run: Run, runtime: Runtime, result: Result, main: bool) -> None:
@@ -200,18 +207,18 @@ def _store(run: Run, runtime: Runtime, result: Result, main: bool) -> None:
         python_version=runtime.python_version,
         pins=list(runtime.pins),
         outcome=result.outcome,
-        detail=kept(result.detail),
+        detail=stored_output(result.detail),
         depth=result.depth or "",
         checks=result.checks or "",
         source=result.source,
         repairs=list(result.repairs),
-        error=kept(result.error),
+        error=stored_output(result.error),
         case=run.verifies.case if run.verifies else cases.get(result.case),
         patched=result.patched,
         patch=make_diff(run.snippet, result.patched) if result.patched else "",
         fix_patch=result.fix_patch,
         fix_diff=make_diff(result.source, result.patched) if result.patched else "",
         fix=result.fix.model_dump(include={"key", "title", "cost"}) if result.fix else None,
-        next_error=kept(result.next_error),
+        next_error=stored_output(result.next_error),
         next_case=cases.get(result.next_case),
     )

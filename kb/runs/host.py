@@ -33,7 +33,7 @@ def runtime(name: str) -> Runtime:
     if found:
         raise RuntimeProblem(
             f"The runtime {name} has a tvm-ffi that its TVM crashes with. "
-            "`tvmkb runtime add --defaults` mends it."
+            "`tvmkb runtime add --defaults` repairs it."
         )
     command = "tvmkb runtime add" + (" --defaults" if name in BUNDLED else "")
     raise RuntimeProblem(f"The runtime {name} is not installed. `{command}` installs it.")

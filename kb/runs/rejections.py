@@ -1,4 +1,4 @@
-"""Why a run is not admitted."""
+"""The exceptions that refuse a run."""
 
 
 class Rejected(ValueError):

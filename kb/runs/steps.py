@@ -28,14 +28,14 @@ class StepRunner:
     pool: Pool
 
     @property
-    def ours(self) -> RunQuerySet:
+    def own_row(self) -> RunQuerySet:
         """A query that matches the run only while it is assigned to this worker."""
         state, attempts = Run.State.RUNNING, self.run.attempts
         return Run.objects.filter(pk=self.run.pk, state=state, attempts=attempts)
 
     def lock(self) -> None:
         """Lock the run for this worker until the transaction ends, or raise Withdrawn."""
-        if not self.ours.select_for_update().exists():
+        if not self.own_row.select_for_update().exists():
             raise Withdrawn
 
     def execute(
@@ -59,16 +59,20 @@ class StepRunner:
             nonlocal sizes, started
             started = started or time.monotonic()  # The time limit also excludes start-up.
             changed = sizes != (sizes := (len(stdout), len(stderr)))
-            output = {"stdout": kept(stdout), "stderr": kept(stderr)} if changed else {}
+            output = (
+                {"stdout": stored_output(stdout), "stderr": stored_output(stderr)}
+                if changed
+                else {}
+            )
             row.update(seconds=int(time.monotonic() - started), **output)
-            return self.ours.exists()
+            return self.own_row.exists()
 
         seen = self.pool.run(runtime, source, files, cold=cold, progress=progress, collect=collect)
         if seen.stopped == "cancelled":
             raise Withdrawn
         row.update(
-            stdout=kept(seen.stdout),
-            stderr=kept(seen.stderr),
+            stdout=stored_output(seen.stdout),
+            stderr=stored_output(seen.stderr),
             depth=seen.depth or "",
             exit_code=seen.exit_code,
             seconds=round(seen.seconds, 2),
@@ -76,7 +80,7 @@ class StepRunner:
         return seen
 
 
-def kept(output: str) -> str:
+def stored_output(output: str) -> str:
     """Text from the jail as it may be stored: without colour, cut to a size, and redacted."""
     output = without_colour(output)  # The m that ends a colour code would join the next word.
     if len(output) > _HEAD + _TAIL:

@@ -147,7 +147,6 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "kb.accounts.gate.admit",
     "kb.site.bodies.read_chunked",
     "kb.site.bodies.take_turns",

@@ -84,5 +84,5 @@ def test_a_cases_rewrite_is_a_diff_of_their_file(tmp_path):
     }
     answer = {"tvm_version": "0.19", "verdict": "known", "matches": [{"case": {"fixes": [fix]}}]}
     answer["error"] = {"message": "build() got an unexpected keyword argument 'tgt'"}
-    said = own_fixes.suggestion(own_code.Line(path, 2), answer, "")
+    said = own_fixes.suggestion(own_code.FailingLine(path, 2), answer, "")
     assert "+tvm.build(f, name='g')" in said and f"`tvmkb run {path} --apply`" in said

@@ -6,7 +6,7 @@ from kb.ops.doctor import check_all
 
 
 class Command(BaseCommand):
-    help = "Check the database, model, sandbox and runtimes, and say how to mend each."
+    help = "Check the database, model, sandbox and runtimes, and say how to fix each."
     requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:

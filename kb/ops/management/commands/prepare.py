@@ -37,4 +37,4 @@ class Command(BaseCommand):
             # would leave tables that every later start fails to create again.
             with transaction.atomic():
                 state = executor.apply_migration(state, migration)
-        call_command("migrate", verbosity=0)  # Imported for its signal handlers.
+        call_command("migrate", verbosity=0)  # For the handlers of its post_migrate signal.
