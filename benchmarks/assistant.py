@@ -16,7 +16,7 @@ from pydantic_ai import Agent
 from kb.assistant.model import FAILURES, configured
 from matcher.text import markdown
 from tvmkb_client import run
-from tvmkb_client.options import add_site_option
+from tvmkb_client.address import add_site_option
 from tvmkb_client.site import Site
 
 _FAILING = ("reproduced", "next_error", "fix_confirmed")

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from tvmkb_client.address import add_site_option
 from tvmkb_client.failures import BAD_INPUT, Failure, reading_replies_of
 from tvmkb_client.lookups import Lookups
-from tvmkb_client.options import add_site_option
 from tvmkb_client.site import Site
 
 _INSTRUCTIONS = (

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, TextIO
 from matcher.logs.types import MAX_LOG_BYTES
 from matcher.text import markdown
 from tvmkb_client import junit, own_code, wrapping
+from tvmkb_client.address import add_site_option
 from tvmkb_client.failures import BAD_INPUT, FOUND, NOT_FOUND, Failure, reading_replies_of
 from tvmkb_client.junit_reading import FailedTest, is_report, read_failures
-from tvmkb_client.options import add_site_option
 from tvmkb_client.printing import describe_assistant
 from tvmkb_client.terminal import say
 

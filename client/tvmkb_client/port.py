@@ -18,9 +18,8 @@ from matcher.diffs import make_diff
 from runner.editing.results import NotPortable, Ported
 from runner.upgrade.engine import port
 from runner.upgrade.successors import release_to_port_to
+from tvmkb_client.address import add_site_option, site_url
 from tvmkb_client.failures import BAD_INPUT, Failure
-from tvmkb_client.options import add_site_option
-from tvmkb_client.site import site_url
 from tvmkb_client.sources import SourceFile
 from tvmkb_client.terminal import say
 

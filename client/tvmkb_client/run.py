@@ -14,8 +14,8 @@ import tenacity
 from matcher.diffs import PatchError, apply_diff, carry_over, with_plain_line_ends
 from matcher.logs.secret_check import secret_warnings
 from runner.editing.lexing import syntax_error
+from tvmkb_client.address import add_site_option
 from tvmkb_client.failures import BAD_INPUT, NO_SITE, Failure, Unavailable, reading_replies_of
-from tvmkb_client.options import add_site_option
 from tvmkb_client.printing import describe_run, without_traceback
 from tvmkb_client.site import Site
 from tvmkb_client.sources import SourceFile

@@ -11,18 +11,11 @@ from urllib.parse import quote
 import httpx
 import tenacity
 
-from tvmkb_client.datadir import data_path
+from tvmkb_client.address import site_url
 from tvmkb_client.failures import BAD_INPUT, NO_SITE, Failure, Unavailable
 
 _TRIES = 6
 _LONGEST_WAIT = 60
-
-
-def site_url(given: str | None) -> str:
-    local = "http://127.0.0.1:8000"
-    with suppress(OSError):
-        local = (data_path() / "url").read_text()
-    return (given or os.environ.get("TVMKB_URL") or local).strip().rstrip("/")
 
 
 class Site:
