@@ -83,7 +83,8 @@ class _Reader:
         self._found: list[FailedTest] = []
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._open.append((_Element(tag, attributes), self.failures))
+        name = tag.rpartition("}")[2]  # Without its namespace.
+        self._open.append((_Element(name, attributes), self.failures))
 
     def data(self, text: str) -> None:
         element = self._open[-1][0]
@@ -93,10 +94,10 @@ class _Reader:
 
     def end(self, tag: str) -> None:
         element, failures_before = self._open.pop()
-        if tag not in _HOLDERS:
+        if element.tag not in _HOLDERS:
             self._open[-1][0].parts.append(element)
             return
-        self.tests += tag == "testcase"
+        self.tests += element.tag == "testcase"
         found = list(_failures_of(element, has_failed_tests=self.failures > failures_before))
         self.failures += len(found)
         self._found += found

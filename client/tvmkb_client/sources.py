@@ -26,6 +26,8 @@ class SourceFile:
             raise Failure(BAD_INPUT, f"cannot read {path}: {error.strerror}") from None
         except (SyntaxError, UnicodeError):
             reason = "is not in the encoding that Python expects. Save it as UTF-8."
+            if path.suffix.lower() != ".py":
+                reason = "is not a Python script. If it holds an .onnx model, unpack that first."
             raise Failure(BAD_INPUT, f"{path} {reason}") from None
 
     def write(self, text: str) -> None:

@@ -109,7 +109,8 @@ def build(given: Submission, sent: Sequence[Upload], **fields: Any) -> tuple[Run
     elif not run.snippet.strip():
         reproduction = run.asked_case.content.reproduction if run.asked_case else None
         if reproduction is None:
-            raise Rejected("The snippet is empty. Paste the code that fails, or attach a model.")
+            advice = "Paste the code that fails, or attach a model as an unpacked .onnx file."
+            raise Rejected(f"The snippet is empty. {advice}")
         run.snippet = reproduction.code
     if given.runtime and given.runtime not in (names := [*queue.runtime_names(), EVERY_RUNTIME]):
         raise Rejected(f"There is no such runtime. Choose from {', '.join(names)}.")

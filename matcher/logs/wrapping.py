@@ -57,6 +57,8 @@ def _continues(line: str, after: str) -> bool:
         return False
     if _LIKELY_NEW_LINE.match(after) and not line.rstrip().endswith(":"):
         return False
+    if after.startswith("    ") and _WHOLE_FRAME.match(line):  # A frame, and then its code.
+        return False
     # Rows of a table or a progress report have equal lengths too, but they begin alike.
     return line.lstrip("` ")[:6] != after.lstrip()[:6]
 

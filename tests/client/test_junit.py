@@ -21,6 +21,7 @@ def groups(report):
     [
         *(REPORT.encode(each) for each in ("utf-8-sig", "utf-16", "utf-16-be")),
         REPORT.replace("utf-8", "ISO-8859-1").encode("latin-1"),
+        REPORT.replace("<testsuites>", '<testsuites xmlns="urn:junit">'),
         REPORT.replace("?>", '?>\n<?xml-stylesheet href="a.xsl"?><!-- x --><!DOCTYPE testsuites>'),
         *(REPORT.replace("E   ", f"{esc}[31mE   {esc}[0m") for esc in ("\x1b", "#x1B", "&#27;")),
     ],

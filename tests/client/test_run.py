@@ -61,6 +61,9 @@ def test_each_refusal_has_its_message(live_server, script, capsys, monkeypatch, 
     assert code == 3 and "no answer from" in text
     code, text = said(script, "--attach", "missing.onnx", *site)
     assert code == 2 and "cannot read missing.onnx" in text
+    (packed := script.with_name("model.onnx.gz")).write_bytes(gzip.compress(b"model"))
+    code, text = said(packed, *site)
+    assert code == 2 and "unpack that first" in text
     monkeypatch.setenv("TVMKB_TOKEN", "wrong")
     code, text = said(script, *site)
     assert code == 3 and "unknown or revoked" in text

@@ -55,7 +55,7 @@ def models_in(names: Sequence[str]) -> list[str]:
 
 
 def inputs_in(names: Sequence[str]) -> list[str]:
-    return sorted(name for name in names if name.endswith((".npz", ".npy", ".pb")))
+    return sorted(name for name in names if name.lower().endswith((".npz", ".npy", ".pb")))
 
 
 def model_script(names: Sequence[str]) -> str:

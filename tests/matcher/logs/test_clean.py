@@ -89,3 +89,10 @@ def test_any_text_is_read_or_refused(pieces, joint):
         assert error.message
         assert 0 <= error.block.start <= error.decisive.start < error.decisive.stop
         assert error.decisive.stop <= error.block.stop <= len(reading.lines)
+
+
+def test_a_frame_as_long_as_another_line_is_no_sign_of_a_terminals_width():
+    frame = '  File "/work/models/importing.py", line 27, in load'
+    code = "    raise BadModel(path)  # It has no graph".ljust(len(frame), ".")
+    lines = ("Traceback (most recent call last):", frame, code, "BadModel: no graph in the file")
+    assert read_log("\n".join(lines)).lines == lines

@@ -40,6 +40,12 @@ for name, graph in {graphs!r}.items():
         run_model.check("model.onnx")
     except Exception as error:
         print("raised", type(error).__name__, error)
+print("\\n== empty ==")
+open("model.onnx", "wb").close()
+try:
+    run_model.check("model.onnx")
+except Exception as error:
+    print("raised", type(error).__name__, error)
 """
 PRIVATE = """
 import numpy as np, onnx
@@ -71,6 +77,11 @@ def test_a_model_that_we_cannot_feed_is_not_tvms_failure(verdicts):
     assert "raised NotChecked" in verdicts["no input fits"]
     assert "Attach inputs" in verdicts["no input fits"]
     assert "raised NotChecked The model takes a sequence" in verdicts["sequence"]
+    assert "raised ModelInvalid" in verdicts["empty"] and "may be empty" in verdicts["empty"]
+
+
+def test_a_file_of_inputs_is_known_by_its_ending_in_any_case():
+    assert scripts.inputs_in(["model.onnx", "X.NPY", "y.npz"]) == ["X.NPY", "y.npz"]
 
 
 def reduced(graph, change=""):

@@ -33,9 +33,9 @@ def read_inputs(model: Any, files: Sequence[str]) -> dict[str, Any]:
     given = {}
     for place, file in enumerate(map(Path, files)):
         name = file.stem if file.stem in names else "".join(names[place : place + 1])
-        if file.suffix == ".npz":
+        if file.suffix.lower() == ".npz":
             given.update(np.load(file))
-        elif file.suffix == ".npy":
+        elif file.suffix.lower() == ".npy":
             given[name] = np.load(file)
         else:
             given[name] = onnx.numpy_helper.to_array(onnx.load_tensor(str(file)))

@@ -39,6 +39,8 @@ def load(path: str, input_files: Sequence[str]) -> tuple[Any, Inputs]:
         raise
     except Exception as error:
         raise ModelInvalid(first_line(error)) from None
+    if not model.graph.output:  # To protobuf, an empty file is a valid message.
+        raise ModelInvalid("It has no graph with an output. The file may be empty or cut short.")
     if not all(each.type.HasField("tensor_type") for each in wanted_by(model)):
         raise NotChecked("The model takes a sequence or a map, and we can give TVM only tensors.")
     return model, find_inputs(model, given)
