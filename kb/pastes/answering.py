@@ -16,12 +16,12 @@ from kb.search.embedder import current_model
 from matcher.answer import Answer, ErrorLine, Finding, Match, claimed_among
 from matcher.around.explaining import Surroundings, guide_for
 from matcher.casefiles.values import in_markdown, in_plain_text
-from matcher.logs.types import LoggedError, Reading
+from matcher.logs.types import Reading
+from matcher.ranking.verdicts import Verdict
 from matcher.replies import finding_reply
-from matcher.text.decoding import decode
 from matcher.text.links import thread_key
 
-_LONGEST_LINK = 2000
+_LINK = re.compile(r"<?https?://[!-~]{1,2000}")
 
 answered = Signal()
 """Sent with ``verdict`` for each log that is answered."""
@@ -34,11 +34,10 @@ def consult(
 
     ``site`` is the base URL for our links. ``full`` adds the matched cases' text, and the replies.
     """
-    if judged := _judge_link(paste, tvm_version):
-        findings = [_with_cases(judged.findings[0], tvm_version, site, full)]
-        findings[0].reports = reports_at(judged.reading.lines[0])
+    judged = answer(paste, tvm_version)
+    if link := _lone_link(judged.reading):
+        findings = [_about_thread(link, judged, site, full)]
     else:
-        judged = answer(paste, tvm_version)
         answered.send(None, verdict=judged.findings[0].verdict)
         findings = list(_findings(judged, site, full))
     for finding in findings if full else ():
@@ -48,7 +47,7 @@ def consult(
         other_errors=findings[1:],
         tvm_version=judged.tvm_version,
         target=judged.reading.target,
-        lexical_only=judged.lexical_only,
+        lexical_only=judged.lexical_only and not link,
         full_index=has_full_index(),
         reading=judged.reading,
     )
@@ -106,16 +105,17 @@ def _match(match: CaseMatch, version: str | None, site: str, is_whole: bool) -> 
     )
 
 
-def _judge_link(paste: bytes | str, tvm_version: str | None) -> JudgedLog | None:
-    """The cases that cite a thread, if the paste is a link and nothing else."""
-    if len(paste) > _LONGEST_LINK:
-        return None
-    link = ((decode(paste) or "") if isinstance(paste, bytes) else paste).strip()
-    if not re.fullmatch(r"<?https?://[!-~]+", link):
-        return None
-    error = LoggedError("message", "", link, range(1), range(1), context=link)
+def _lone_link(reading: Reading) -> str:
+    """The link, if the paste is a link and nothing else."""
+    found = _LINK.fullmatch(reading.lines[0].strip()) if len(reading.lines) == 1 else None
+    return found[0] if found else ""
+
+
+def _about_thread(link: str, log: JudgedLog, site: str, full: bool) -> Finding:
+    """The cases that cite a thread, and its report."""
     matches = tuple(CaseMatch(case, 1.0, ("It cites this thread.",)) for case in cases_citing(link))
-    judged = JudgedError(
-        error, "several" if matches[1:] else "known" if matches else "unknown", matches
-    )
-    return JudgedLog(Reading((link,), (error,)), (judged,), tvm_version, lexical_only=False)
+    verdict: Verdict = "several" if matches[1:] else "known" if matches else "unknown"
+    judged = JudgedError(log.findings[0].error, verdict, matches)
+    finding = _with_cases(judged, log.tvm_version, site, full)
+    finding.reports = reports_at(link)
+    return finding
