@@ -12,7 +12,7 @@ from matcher.source.interface.interface import interface_of, releases
 from matcher.source.messages.index import bundled_index
 from matcher.source.messages.origin import Origin, describe
 from matcher.source.messages.placing import Placing, place_error
-from matcher.source.names.missing import Moved, moved_name
+from matcher.source.names.missing import Moved
 from matcher.source.names.table import bundled
 
 
@@ -37,8 +37,7 @@ def from_source(
     origins = describe(placing or placed(error, tvm_version), cited)
     if not origins and is_pythons_own(error) and (frame := frame_origin(subject)):
         origins = (frame,)
-    moved = moved_name(error, tvm_version, subject.table)
-    return FromSource(origins, moved, facts_about(subject, origins, moved))
+    return FromSource(origins, subject.moved, facts_about(subject, origins))
 
 
 def placed(error: LoggedError, tvm_version: str | None) -> Placing:

@@ -37,14 +37,12 @@ def faults(library: Library, other_names: Collection[str] = ()) -> Iterator[str]
 
 
 def _place(library: Library, note: Note, others: Collection[str]) -> Iterator[str]:
-    releases = library.index.releases
     if not (having := library.releases(note)):
         yield "the index has no such place."
     elif having.isdisjoint(library.releases_read(note)):
         yield f"{', '.join(note.read_in)} does not have this place."
-    spellings = {text for name in releases for text in (name, short(name), f"{short(name)}.0")}
     for name in _RELEASE.findall(note.whole_text):
-        if name not in spellings:
+        if not any(name in (r, short(r), f"{short(r)}.0") for r in library.index.releases):
             yield f"TVM has no release {name}."
     written = [site.printed for site in library.sites(note)]
     for part in note.parts:
@@ -63,7 +61,7 @@ def _names(library: Library, note: Note, other_names: Collection[str]) -> Iterat
     """
     order, words = list(library.index.releases), bundled_words()
     allowed = set(order) if _OTHER_RELEASES.search(note.whole_text) else library.releases(note)
-    mask = sum(1 << order.index(name) for name in allowed)
+    mask = library.index.mask(allowed)
     where = in_words(allowed, order) or "any release"
     for code in _CODE.findall(VALUE.sub("", note.whole_text)):
         code = _READERS_OWN.sub("", code)

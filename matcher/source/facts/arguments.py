@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from matcher.logs.types import LoggedError
 from matcher.source.facts.advice import for_argument
-from matcher.source.facts.caller import Caller
 from matcher.source.facts.calls import CHECKED, Call, askers_calls, bind_arguments, function_of
 from matcher.source.facts.fact import Fact, Subject, listed, listed_names, quoted, short
 from matcher.source.facts.nearest import nearest
@@ -51,10 +50,10 @@ class _Mismatch:
     """What refused the value, if no parameter is known."""
 
 
-def call_facts(subject: Subject, caller: Caller) -> Iterator[Fact]:
-    calls = askers_calls(subject, caller)
+def call_facts(subject: Subject) -> Iterator[Fact]:
+    calls = askers_calls(subject)
     call = calls[0] if len(calls) == 1 else None
-    mismatch = _native(subject, caller, call) or (call and _in_python(subject, caller, call))
+    mismatch = _native(subject, call) or (call and _in_python(subject, call))
     if mismatch:
         yield _mismatch_fact(subject, mismatch, call)
     for each in calls:
@@ -88,12 +87,8 @@ def _signature_fact(subject: Subject, call: Call) -> Iterator[Fact]:
 
 def _mismatch_fact(subject: Subject, mismatch: _Mismatch, call: Call | None) -> Fact:
     wanted, given, parameter = mismatch.wanted, mismatch.given, mismatch.parameter
-    item, must = _ITEM.fullmatch(given), f"must be {_with_article(wanted)}"
-    kind = (
-        f"a {item[1]} that holds {_with_article(item[2])}"
-        if item
-        else given and _with_article(given)
-    )
+    item, must = _ITEM.fullmatch(given), f"must be {_a_or_an(wanted)}"
+    kind = f"a {item[1]} that holds {_a_or_an(item[2])}" if item else given and _a_or_an(given)
     kind = _IN_WORDS.get(given, kind)
     advice = for_argument(subject, wanted, f"[{item[2]}]" if item else given)
     if call and parameter:
@@ -116,11 +111,11 @@ def _title(function: PythonFunction) -> str:
     return "a pass" if function.name == "Pass.__call__" else f"`{function.name}`"
 
 
-def _with_article(name: str) -> str:
+def _a_or_an(name: str) -> str:
     return f"{'an' if re.match('(?i)[aeio]|nn|nd', name) else 'a'} {quoted(name)}"
 
 
-def _native(subject: Subject, caller: Caller, call: Call | None) -> _Mismatch | None:
+def _native(subject: Subject, call: Call | None) -> _Mismatch | None:
     """A native function's refusal, traced back to the parameter that the value came from."""
     message = subject.error.message[:2000]
     if converted := _CONVERTED.search(message):
@@ -137,7 +132,8 @@ def _native(subject: Subject, caller: Caller, call: Call | None) -> _Mismatch | 
     mismatch = _Mismatch(from_native(types[number]), given, inner=inner)
     if found["native"].startswith(("vm.builtin.", "ffi.ModuleGet")):
         return _of_runtime(found["native"], mismatch)
-    last = function_of(subject, caller.steps[-1]) if caller.steps else None
+    steps = subject.caller.steps
+    last = function_of(subject, steps[-1]) if steps else None
     names = {each[number] for each in last.passes if len(each) == len(types)} if last else set()
     if last is None or len(names) != 1 or not last.parameter(name := names.pop()):
         return mismatch
@@ -145,7 +141,7 @@ def _native(subject: Subject, caller: Caller, call: Call | None) -> _Mismatch | 
     if call is None or not (parameter := _traced(subject, call, name)):
         return mismatch
     source = call.given.get(parameter.name, "")
-    given = given or _class_of(call, parameter, caller)
+    given = given or _class_of(subject, call, parameter)
     if given == "list" and "list[" in mismatch.wanted and re.search(r"""[\[(,] *["']""", source):
         given = "list[index 0: str]"
     if "*" in parameter.name and source.startswith(("[", "(")):
@@ -200,7 +196,7 @@ def _by_annotation(mismatch: _Mismatch, call: Call | None) -> _Mismatch | None:
     return replace(mismatch, parameter=fitting[0]) if len(fitting) == 1 else None
 
 
-def _in_python(subject: Subject, caller: Caller, call: Call) -> _Mismatch | None:
+def _in_python(subject: Subject, call: Call) -> _Mismatch | None:
     """An argument of the wrong class, which made TVM's Python code fail."""
     error, function = subject.error, call.function
     if checked := CHECKED.search(error.message[:600]):
@@ -217,7 +213,7 @@ def _in_python(subject: Subject, caller: Caller, call: Call) -> _Mismatch | None
     lacking = re.search(r"has no attribute '?(\w+)", error.message[:600])
     code, misfits = call.steps[-1].code, []
     for parameter in function.parameters:
-        given = _class_of(call, parameter, caller)
+        given = _class_of(subject, call, parameter)
         name = re.escape(parameter.name)
         is_used = re.search(rf"(?<![\w.'\"]){name}\b(?! *=[^=])", code)
         is_read = lacking and re.search(rf"(?<![\w.]){name}\.{lacking[1]}\b", code)
@@ -243,12 +239,13 @@ def _is_native(error: LoggedError) -> bool:
     return last is not None and (last.native or bool(re.search(r"_ffi\b|\.pxi", last.file)))
 
 
-def _class_of(call: Call, parameter: Parameter, caller: Caller) -> str:
+def _class_of(subject: Subject, call: Call, parameter: Parameter) -> str:
     """The class of a literal, or of an argument or variable that ``tvmkb ask --`` described."""
     source = call.given.get(parameter.name, "")
     inside = f"{call.function.home.rpartition('.')[2]}.{parameter.name}"
     literal = (kind for kind, form in _LITERALS.items() if re.fullmatch(form, source))
-    return next(literal, "") or plain(caller.seen.get(inside) or caller.seen.get(source, ""))
+    seen = subject.caller.seen
+    return next(literal, "") or plain(seen.get(inside) or seen.get(source, ""))
 
 
 def _lineage(subject: Subject, name: str) -> list[str]:

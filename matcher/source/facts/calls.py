@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from matcher.source.facts.caller import Caller, Step, arguments_of
+from matcher.source.facts.caller import Step, arguments_of
 from matcher.source.facts.fact import Subject
 from matcher.source.facts.signatures import REFUSAL
 from matcher.source.interface.interface import PythonFunction
@@ -28,15 +28,15 @@ class Call:
     """The function's own frame and those below it; none if it was never entered."""
 
 
-def askers_calls(subject: Subject, caller: Caller) -> list[Call]:
+def askers_calls(subject: Subject) -> list[Call]:
     """The asker's call; or two calls, if the log cannot separate two functions of one name."""
-    steps = tuple(step for step in caller.steps if step.frame.function not in _WRAPPERS)
+    steps = tuple(step for step in subject.caller.steps if step.frame.function not in _WRAPPERS)
     if steps:
         functions = list(filter(None, [function_of(subject, steps[0])]))
     else:
-        functions = _refusing(subject, caller)
+        functions = _refusing(subject)
     return [
-        Call(function, bind_arguments(function, caller.code), steps)
+        Call(function, bind_arguments(function, subject.caller.code), steps)
         for function in functions
         if subject.has_interface or _is_unchanged(subject, function)
     ]
@@ -64,9 +64,9 @@ def bind_arguments(function: PythonFunction, code: str) -> dict[str, str]:
     return given
 
 
-def _refusing(subject: Subject, caller: Caller) -> list[PythonFunction]:
+def _refusing(subject: Subject) -> list[PythonFunction]:
     """The functions that may have rejected the arguments. Such an error has no frame in them."""
-    message = subject.error.message[:600]
+    message, caller = subject.error.message[:600], subject.caller
     written = re.findall(r"(?<![\w.])([\w.]{1,200})\(", caller.code)
     refusal = REFUSAL.search(message)
     if named := refusal or CHECKED.search(message):
@@ -110,9 +110,7 @@ def _would_refuse(function: PythonFunction, refusal: re.Match[str]) -> bool:
 
 def _is_unchanged(subject: Subject, function: PythonFunction) -> bool:
     """Whether the table of names gives it the same parameters in the user's release."""
-    spans = (
-        e.span_in(subject.user_releases) for e in subject.table.look_up(function.home, "signature")
-    )
+    spans = map(subject.span_of, subject.table.look_up(function.home, "signature"))
     names = [each.name.lstrip("*") for each in function.parameters]
     return any(
         [name for name in re.findall(r"\w+", span.detail) if name not in ("self", "cls")] == names

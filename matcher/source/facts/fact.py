@@ -8,8 +8,10 @@ from typing import Literal
 
 from matcher.logs.types import LoggedError
 from matcher.releases import meant_by, release_named, runs, series_of
+from matcher.source.facts.caller import Caller, caller_of
 from matcher.source.interface.interface import Interface, interface_of, nearest_release, releases
-from matcher.source.names.table import NameRecord, Table, bundled
+from matcher.source.names.missing import Moved, moved_name
+from matcher.source.names.table import NameRecord, Span, Table, bundled
 
 _LONGEST_QUOTE = 70
 FactKind = Literal[
@@ -41,7 +43,16 @@ class Subject:
     def table(self) -> Table:
         return bundled()
 
-    @property
+    @cached_property
+    def caller(self) -> Caller:
+        return caller_of(self.error)
+
+    @cached_property
+    def moved(self) -> Moved | None:
+        """The history of the Python name that the error says is missing."""
+        return moved_name(self.error, self.version, self.table)
+
+    @cached_property
     def user_releases(self) -> tuple[str, ...]:
         """The releases that the user's version can stand for, the closest first."""
         return meant_by(self.version, self.table.releases)
@@ -73,9 +84,12 @@ class Subject:
 
     def lacks(self, having: Collection[str], known: Collection[str]) -> bool:
         """Whether the user's release is certainly in ``known`` and not in ``having``."""
-        return bool(self.user_releases) and all(
-            u in known and u not in having for u in self.user_releases
-        )
+        possible = set(self.user_releases)
+        return bool(possible) and possible.issubset(known) and possible.isdisjoint(having)
+
+    def span_of(self, entry: NameRecord) -> Span | None:
+        """Where the user's release has a name, if it does."""
+        return entry.span_in(self.user_releases)
 
     def release_among(self, having: Sequence[str]) -> str:
         """The user's release if it is one of these, or else the newest of them."""
@@ -88,7 +102,7 @@ class Subject:
 
     def renaming(self, entry: NameRecord, kind: FactKind) -> Iterator[Fact]:
         """The new name of a header, a global function or a type key that the user lacks."""
-        if (move := entry.move) and not entry.span_in(self.user_releases):
+        if (move := entry.move) and not self.span_of(entry):
             (successor,) = self.table.look_up(move.to, entry.kind)
             verb = "became" if move.sure else "probably became"
             text = f"In {short(move.release)}, `{entry.name}` {verb} `{move.to}`."

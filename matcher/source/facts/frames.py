@@ -28,7 +28,7 @@ def crash_facts(subject: Subject) -> Iterator[Fact]:
     frames = list(dict.fromkeys(name for name in names if name and not is_plumbing(name)))
     owners = ((name, entry) for name in frames if (entry := _symbol(subject, name)))
     name, entry = next(owners, ("", None))
-    span = entry and (entry.span_in(subject.user_releases) or entry.spans[-1])
+    span = entry and (subject.span_of(entry) or entry.spans[-1])
     release = subject.release_among(span.releases) if span else ""
     url = table.url(release, span.path) if span else ""
     if frames:

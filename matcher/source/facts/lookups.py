@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from matcher.source.facts.caller import Caller
 from matcher.source.facts.fact import Fact, Subject, listed, quoted, short
 from matcher.source.facts.nearest import nearest, other_spellings
 
@@ -16,14 +15,14 @@ _IN_MODULE = re.compile(rf"Module has no function {_NAME}")
 _VM_FILES = ("runtime/vm.py", "runtime/relax_vm.py")
 
 
-def lookup_facts(subject: Subject, caller: Caller) -> Iterator[Fact]:
+def lookup_facts(subject: Subject) -> Iterator[Fact]:
     message = subject.error.message[:8000]
     if found := _OPTION.search(message):
         if close := _meant(found[1], re.findall(r"[\w.]+", found[2])):
             text = f"There is no option {quoted(found[1])}. The nearest is {close}."
             yield Fact("member", text, subject.source_url("src/ir/transform.cc"))
     elif found := _IN_MODULE.search(message):
-        yield from _in_vm(subject, caller, found[1])
+        yield from _in_vm(subject, found[1])
     elif (found := _OPERATOR.search(message) or _GLOBAL.search(message)) and subject.has_interface:
         yield from _registered(subject, found[1], found.re is _OPERATOR)
 
@@ -57,12 +56,12 @@ def _meant(wrong: str, names: Sequence[str]) -> str:
     return listed([quoted(name) for name in close[:2]], "or")
 
 
-def _in_vm(subject: Subject, caller: Caller, name: str) -> Iterator[Fact]:
-    step = next((step for step in caller.steps if step.path.endswith(_VM_FILES)), None)
+def _in_vm(subject: Subject, name: str) -> Iterator[Fact]:
+    step = next((step for step in subject.caller.steps if step.path.endswith(_VM_FILES)), None)
     if step is None:
         return
     text = f"The VM has no Relax function named {quoted(name)}."
-    if names := caller.functions:
+    if names := subject.caller.functions:
         shown = [quoted(each) for each in nearest(name, names) or names[:6]]
         text += f" Your module has {listed(shown)}."
     else:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from matcher.logs.types import LoggedError
 from matcher.source.facts.advice import for_member
-from matcher.source.facts.caller import Caller, caller_of
 from matcher.source.facts.fact import Fact, Subject, listed_names, short
 from matcher.source.facts.nearest import nearest, other_spellings
 from matcher.source.interface.interface import Interface, releases
-from matcher.source.names.missing import Moved, missing_name
+from matcher.source.names.missing import missing_name
 from matcher.source.names.succession import leaf
 
 _OBJECT = r"(?:'(?P<owner>[\w.]{1,99})' object|<class '(?P<home>tvm[\w.]{1,99})'>)"
@@ -27,20 +26,20 @@ _MOST_SHOWN = 3
 _MOST_LISTED = 12
 
 
-def member_facts(subject: Subject, caller: Caller, moved: Moved | None) -> Iterator[Fact]:
+def member_facts(subject: Subject) -> Iterator[Fact]:
     if fact := mistaken_module_member(subject.error):
         yield fact
         return
+    caller, moved = subject.caller, subject.moved
     is_tvms_own = any(step.frame.function != "__getattr__" for step in caller.steps)
     if not subject.has_interface or (is_tvms_own and caller.code):
         return
     if dotted := missing_name(subject.error):
-        if not (
-            moved and (moved.your_release == "has it" or any(m.sure for m in moved.successors))
-        ):
-            yield from _of_module(subject, dotted, caller, is_dated=bool(moved and moved.releases))
+        has_successor = moved and any(move.sure for move in moved.successors)
+        if not (has_successor or (moved and moved.your_release == "has it")):
+            yield from _of_module(subject, dotted, is_dated=bool(moved and moved.releases))
     elif not is_tvms_own and (subject.version or "tvm" in subject.error.context.lower()):
-        yield from _of_object(subject, caller)
+        yield from _of_object(subject)
 
 
 def mistaken_module_member(error: LoggedError) -> Fact | None:
@@ -51,11 +50,11 @@ def mistaken_module_member(error: LoggedError) -> Fact | None:
     """
     frames = ((frame.file.replace("\\", "/"), frame.function) for frame in error.frames)
     is_lookup = any(file.endswith("tvm_ffi/module.py") and f == "__getattr__" for file, f in frames)
-    if not is_lookup or error.type == "AttributeError" or (caller := caller_of(error)).steps:
+    subject = Subject(error, releases()[-1])  # The class is the same from 0.22 on.
+    if not is_lookup or error.type == "AttributeError" or subject.caller.steps:
         return None
-    subject = Subject(error, releases()[-1])
     home = subject.interface.resolve("runtime.Module")
-    for member in re.findall(r"\.([a-z]\w{0,99})", caller.code):
+    for member in re.findall(r"\.([a-z]\w{0,99})", subject.caller.code):
         advice = for_member(subject, home, member) or _close(subject.interface, home, member)
         if advice and member not in subject.interface.members(home):
             text = (
@@ -66,7 +65,7 @@ def mistaken_module_member(error: LoggedError) -> Fact | None:
     return None
 
 
-def _of_module(subject: Subject, dotted: str, caller: Caller, is_dated: bool) -> Iterator[Fact]:
+def _of_module(subject: Subject, dotted: str, is_dated: bool) -> Iterator[Fact]:
     """Facts on a name that a module lacks.
 
     ``is_dated`` means that another release has it. Its history then tells more than a similar name
@@ -78,7 +77,7 @@ def _of_module(subject: Subject, dotted: str, caller: Caller, is_dated: bool) ->
     members = interface.members(home)
     if not members or member in members or interface.resolve(dotted):
         return
-    written = re.search(rf"(?<![\w.])([\w.]{{1,99}})\.{member}\b", caller.code)
+    written = re.search(rf"(?<![\w.])([\w.]{{1,99}})\.{member}\b", subject.caller.code)
     prefix = written[1] if written else module
     below = _below(interface, home, prefix)
     leaves = dict.fromkeys(map(leaf, below))
@@ -143,7 +142,7 @@ def _elsewhere(interface: Interface, module: str, member: str) -> list[str]:
     ][:_MOST_SHOWN]
 
 
-def _of_object(subject: Subject, caller: Caller) -> Iterator[Fact]:
+def _of_object(subject: Subject) -> Iterator[Fact]:
     interface, message = subject.interface, subject.error.message[:400]
     if found := _ATTRIBUTE.search(message):
         name, member = found["home"] or found["owner"], found["member"]
@@ -154,24 +153,23 @@ def _of_object(subject: Subject, caller: Caller) -> Iterator[Fact]:
         if found is None:
             return
         name, lack = found[1], _PROTOCOLS[member][1]
-    owners = _owners(subject, caller, name, member)
+    owners = _owners(subject, name, member)
     advised = [(home, text) for home in owners if (text := for_member(subject, home, member))]
     close = [(home, text) for home in owners if (text := _close(interface, home, member))]
     if not advised and not close and len(owners) == 1 and not member.startswith("_"):
         own = interface.own_members(owners[0])
-        close = (
-            [(owners[0], f"It has {listed_names(own)}.")] if 1 < len(own) <= _MOST_LISTED else []
-        )
+        if 1 < len(own) <= _MOST_LISTED:
+            close = [(owners[0], f"It has {listed_names(own)}.")]
     for home, text in (advised or close)[:1]:
         start = f"In {short(interface.release)}, `{interface.public(home)}` {lack}."
         yield Fact("member", f"{start} {text}", subject.source_url(interface.path(home)))
 
 
-def _owners(subject: Subject, caller: Caller, name: str, member: str) -> list[str]:
+def _owners(subject: Subject, name: str, member: str) -> list[str]:
     """The classes of that name which the object can have."""
     interface = subject.interface
     homes = interface.classes(name.replace("tvm_ffi.core.", ""))
-    if seen := [home for home in caller.seen.values() if home.endswith(f".{name}")]:
+    if seen := [home for home in subject.caller.seen.values() if home.endswith(f".{name}")]:
         homes = [home for home in homes if home in seen]
     # An nn.Module's forward is run on symbolic tensors, and only while it is exported.
     elif name == "Tensor":

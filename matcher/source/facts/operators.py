@@ -78,7 +78,7 @@ def _importers(
     if framed.partition("/")[2] in formats:
         own = list(subject.table.look_up(framed, "importer"))
     else:
-        own = [entry for entry in entries if entry.span_in(subject.user_releases)] or entries
+        own = [entry for entry in entries if subject.span_of(entry)] or entries
     return own, [entry for entry in entries if entry not in own]
 
 

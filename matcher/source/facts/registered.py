@@ -82,7 +82,7 @@ def _likeliest(subject: Subject, entries: list[NameRecord]) -> NameRecord | None
     """Choose among a function's names, given oldest first: the log's, the user's or the newest."""
     return max(
         reversed(entries),
-        key=lambda e: (e.name in subject.error.message, bool(e.span_in(subject.user_releases))),
+        key=lambda e: (e.name in subject.error.message, bool(subject.span_of(e))),
         default=None,
     )
 
@@ -97,7 +97,7 @@ def _facts(subject: Subject, entry: NameRecord, by_model: bool) -> Iterator[Fact
         yield Fact("function", f"TVM registers the global function `{name}` {when}.", proof)
     yield from subject.renaming(entry, "name")
     dropped = table.with_cpp[-1] not in entry.releases
-    span = entry.span_in(subject.user_releases) or entry.spans[-1]
+    span = subject.span_of(entry) or entry.spans[-1]
     release = subject.release_among(span.releases)
     if span.detail and not lacks:
         options = re.sub(r"USE_\w+", r"`\g<0>`", span.detail)

@@ -62,10 +62,8 @@ def signature_facts(subject: Subject, is_shown: bool = False) -> Iterator[Fact]:
         refusing = [
             v for v in history if v not in accepting and not (keyword and "**" in v.span.detail)
         ]
-        if subject.user_releases:
-            refusing = [
-                v for v in refusing if not set(v.span.releases).isdisjoint(subject.user_releases)
-            ]
+        if possible := set(subject.user_releases):
+            refusing = [v for v in refusing if possible.intersection(v.span.releases)]
         if refusing and accepting:
             when = during([name for version in accepting for name in version.span.releases])
             change = _change(history[: history.index(refusing[-1]) + 1], accepting)

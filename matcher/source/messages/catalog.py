@@ -66,7 +66,7 @@ class Catalog:
     """Runs of letters by which a wording is found, each with the wording's number."""
     by_frame: dict[str, list[int]] = field(default_factory=dict)
     """The wordings that have no such run, by ``file:function``."""
-    types: frozenset[str] = frozenset()
+    types: tuple[str, ...] = ()
     """Every class of exception that the source raises."""
 
     @classmethod
@@ -84,7 +84,7 @@ class Catalog:
             for (kind, pattern, condition), entries in grouped.items()
         ]
         packed = (_GROUP.dump_json(each, exclude_defaults=True).decode() for each in wordings)
-        types = frozenset(name for each in wordings for e in each.entries for name in e.types)
+        types = sorted({name for each in wordings for e in each.entries for name in e.types})
         stretches: list[tuple[str, int]] = []
         by_frame = defaultdict(list)
         for number, wording in enumerate(wordings):
@@ -92,7 +92,7 @@ class Catalog:
             stretches += [(stretch, number) for stretch in own]
             for key in () if own else sorted(_frame_keys(wording)):
                 by_frame[key].append(number)
-        return cls(tuple(releases), tuple(packed), tuple(stretches), by_frame, types)
+        return cls(tuple(releases), tuple(packed), tuple(stretches), by_frame, tuple(types))
 
     @cached_property
     def index(self) -> GramIndex:

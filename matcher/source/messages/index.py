@@ -5,7 +5,7 @@ A site is only parsed when it is asked for.
 """
 
 import lzma
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -40,6 +40,11 @@ class SourceIndex:
     def has_history(self) -> bool:
         """Whether the index has git history. An index of installed runtimes has none."""
         return any(release.commit for release in self.releases.values())
+
+    def mask(self, releases: Iterable[str]) -> int:
+        """A bit for each of these releases, as the catalog and the list of words store them."""
+        order = list(self.releases)
+        return sum(1 << order.index(name) for name in releases)
 
     def _site(self, number: int) -> ErrorSite:
         return _SITE.validate_json(self._sites[number])

@@ -54,9 +54,8 @@ class Placing:
     @property
     def spots(self) -> list[Spot]:
         """Every place that may have raised the error."""
-        return in_releases(
-            [spot for claim in self.claims for spot in claim.spots], self.user_releases
-        )
+        every = [spot for claim in self.claims for spot in claim.spots]
+        return in_releases(every, self.user_releases)
 
     @property
     def paths(self) -> set[str]:
@@ -70,11 +69,8 @@ def in_releases(spots: Sequence[Spot], releases: Sequence[str]) -> list[Spot]:
 
 def place_error(index: SourceIndex, error: LoggedError, version: str | None) -> Placing:
     """Find where an error was raised. The result has no claims if the message is not TVM's."""
-    names = list(index.releases)
-    user_releases, clues = meant_by(version, names), Clues.of(error)
-    candidates = search(
-        index.catalog, error, clues, sum(1 << names.index(name) for name in user_releases)
-    )
+    user_releases, clues = meant_by(version, list(index.releases)), Clues.of(error)
+    candidates = search(index.catalog, error, clues, index.mask(user_releases))
     groups: list[list[ErrorSite]] = []
     for candidate in candidates[:_MOST_READ]:
         site = index.site(candidate.site)
@@ -93,9 +89,8 @@ def place_error(index: SourceIndex, error: LoggedError, version: str | None) -> 
     claims.sort(key=lambda claim: -affinity(claim.spots[-1][1].path, log))
     unread = 0 if top >= _ON_LINE else len(candidates[_MOST_READ:])
     elsewhere = bool(claims) and _in_other_class(claims[0].spots, clues, index.functions)
-    return Placing(
-        index, user_releases, claims, candidates[0].score if claims else 0, unread, elsewhere
-    )
+    score = candidates[0].score if claims else 0
+    return Placing(index, user_releases, claims, score, unread, elsewhere)
 
 
 def _is_in(place: Place, releases: Sequence[str]) -> bool:

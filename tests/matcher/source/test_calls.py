@@ -8,8 +8,6 @@ from matcher.logs.parse import read_log
 from matcher.source.facts.caller import arguments_of
 from matcher.source.facts.fact import Subject
 from matcher.source.facts.gathering import facts_about
-from matcher.source.names.missing import moved_name
-from matcher.source.names.table import bundled
 from runner.sandbox.limits import Limits
 from runner.sandbox.pool import Pool
 from tests.runtimes import runtime
@@ -88,8 +86,7 @@ OLD = [
 
 def facts(log, version=None):
     error = read_log(log).errors[0]
-    moved = moved_name(error, version, bundled())
-    return " ".join(f.text for f in facts_about(Subject(error, version), (), moved))
+    return " ".join(f.text for f in facts_about(Subject(error, version)))
 
 
 @pytest.mark.parametrize(("name", "own"), [("relax-0.27", NEW), ("relay-0.19", OLD)])
