@@ -69,7 +69,7 @@ def main() -> None:
     cases = list(read_cases(BUNDLE / "fixtures" / "cases"))
     profiles = {each.slug: Profile.of(each.content) for each in cases}
     reports = read_reports(options.file, {s: c.slug for c in cases for s in (c.slug, *c.aliases)})
-    whole = CaseIndex.of(profiles)
+    whole = CaseIndex(profiles)
     reworded = [_without_wording(report, profiles) for report in reports if report.fault]
     caseless = [
         Trial(r, {c: p for c, p in profiles.items() if c not in r.fair}, whole.without(r.fair))
@@ -95,7 +95,7 @@ def main() -> None:
 def _without_wording(report: Report, profiles: Mapping[str, Profile]) -> Trial:
     errors = read_log(report.log).errors
     changed = {**profiles, **{case: struck(profiles[case], errors) for case in report.fair}}
-    return Trial(report, changed, CaseIndex.of(changed))
+    return Trial(report, changed, CaseIndex(changed))
 
 
 def _judged(trials: Sequence[Trial], search: ExactSearch | None) -> list[Judgement]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from matcher.logs.types import LoggedError
 from matcher.ranking.message_match import find_hit
-from matcher.ranking.passages import Passages, Place
+from matcher.ranking.passages import Passages, Section
 from matcher.ranking.profiles import Profile
 from matcher.text.normalising import NormalisedText, plain
-from matcher.text.templates import Pattern, compile_template
+from matcher.text.templates import TemplatePattern, compile_template
 
 _REACH = 600
 
@@ -20,10 +20,10 @@ def struck(profile: Profile, errors: Sequence[LoggedError]) -> Profile:
         template
         for template in profile.templates
         if any(
-            find_hit(pattern, profile, passages, place)
+            find_hit(pattern, profile, passages, section)
             for pattern in compile_template(template)
             for passages in logged
-            for place in Place
+            for section in Section
         )
     ]
     patterns = [pattern for template in met for pattern in compile_template(template)]
@@ -36,7 +36,7 @@ def struck(profile: Profile, errors: Sequence[LoggedError]) -> Profile:
     )
 
 
-def _without(text: str, patterns: Sequence[Pattern]) -> str:
+def _without(text: str, patterns: Sequence[TemplatePattern]) -> str:
     letters = NormalisedText(text)
     for pattern in patterns:
         if spans := pattern.find(letters, _REACH):

@@ -26,10 +26,10 @@ from matcher.logs.types import Frame, Reading
 from matcher.ranking.candidates import by_wording, with_meaning
 from matcher.ranking.case_index import CaseIndex
 from matcher.ranking.embedding import DEFAULT_MODEL
-from matcher.ranking.exact import exact_fits
-from matcher.ranking.likeness import WEIGHTS_FILE, Comparison, measures_of
+from matcher.ranking.exact import exact_fits, find_cases
 from matcher.ranking.matcher import Matcher
-from matcher.ranking.passages import Passages, Place
+from matcher.ranking.passages import Passages, Section
+from matcher.ranking.probability import WEIGHTS_FILE, Comparison, measures_of
 from matcher.ranking.profiles import Profile
 from matcher.ranking.verdicts import Signals
 from matcher.reports import read_records
@@ -80,7 +80,7 @@ def _labelled(
                 yield Labelled(read_log(log), frozenset([case.slug]))
     for report in read_reports(BUNDLE / "tests/kb/search/regression.jsonl", slugs):
         yield Labelled(read_log(report.log), report.fair)
-    matcher = Matcher(CaseIndex.of(profiles), signals=Signals(lexical=False))
+    matcher = Matcher(CaseIndex(profiles), signals=Signals(lexical=False))
     for record in read_records(BUNDLE / "fixtures" / "reports"):
         if record.key not in threads:
             reading = read_log(record.error)
@@ -96,14 +96,14 @@ def _frame(text: str) -> Frame:
 
 
 def _lessons(logs: list[Labelled], profiles: Mapping[str, Profile]) -> Iterator[Lesson]:
-    search, whole = ExactSearch(DEFAULT_MODEL), CaseIndex.of(profiles)
+    search, whole = ExactSearch(DEFAULT_MODEL), CaseIndex(profiles)
 
     def lesson(log: Labelled, index: CaseIndex, known: Mapping[str, Profile]) -> Iterator[Lesson]:
         passages = Passages(log.reading.errors[0], log.reading.activities)
-        if exact_fits(passages, Place, index, Signals()):
+        if exact_fits(find_cases(passages, Section, index), passages):
             return
-        worded = by_wording(passages, index, cues=True)
-        if found := Comparison(passages, index).shortlist(worded, cues=True):
+        worded = by_wording(passages, index)
+        if found := Comparison(passages, index).shortlist(worded):
             near = search.among(known, frozenset(c for c in log.cases if c not in index))
             found = with_meaning(found, passages, index, near)
             yield [(measures_of(c), c.case in log.cases) for c in found if c.measures]
@@ -122,7 +122,7 @@ def _lessons(logs: list[Labelled], profiles: Mapping[str, Profile]) -> Iterator[
             else:
                 later.append(log)
         waiting, known = later, {**profiles, **changed}
-        index = CaseIndex.of(known)
+        index = CaseIndex(known)
         for log in batch:
             yield from lesson(log, index, known)
 

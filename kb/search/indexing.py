@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -94,7 +95,7 @@ def _write(case: UUID, profile: Profile | None, source: str) -> Entry | None:
     lock("case index")  # Held until the commit, so no process sees a higher id before a lower one.
     list(entries.select_for_update())  # Waits for vectors that are being added to it.
     entries.delete()
-    entry = Entry.objects.create(case=case, profile=profile and profile.to_json(), source=source)
+    entry = Entry.objects.create(case=case, profile=profile and asdict(profile), source=source)
     return entry if profile else None
 
 

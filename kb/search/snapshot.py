@@ -22,7 +22,7 @@ _STATE = """SELECT (SELECT coalesce(max(id), 0) FROM search_entry), space.id, sp
 
 def _read_index() -> CaseIndex:
     rows = Entry.objects.filter(profile__isnull=False).order_by("pk").values_list("case", "profile")
-    return CaseIndex.of({str(case): Profile.from_json(data) for case, data in rows if data})
+    return CaseIndex({str(case): Profile.from_json(data) for case, data in rows if data})
 
 
 case_index = Fresh(_read_index)

@@ -1,7 +1,7 @@
 """What the user was doing when a log was printed, as far as the log shows it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from matcher.activity import Activity
 from matcher.logs.types import LoggedError
@@ -37,9 +37,8 @@ _TVM_SOURCE_ERROR = re.compile(
 )
 
 
-def read_activities(errors: Iterable[LoggedError]) -> frozenset[Activity]:
+def read_activities(errors: Sequence[LoggedError]) -> frozenset[Activity]:
     """Every activity that the errors show signs of. One step can be two: tuning also compiles."""
-    errors = list(errors)
     failures = [error for error in errors if error.kind != "warning"] or errors
     text = "\n".join(error.context for error in failures).lower().replace("\\", "/")
     shown = frozenset(name for name, signs in _PATTERNS.items() if signs.search(text))

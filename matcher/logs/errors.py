@@ -8,7 +8,7 @@ from matcher.logs.chains import next_link, wraps
 from matcher.logs.failures import Failure
 from matcher.logs.frames import after_segfault, read_frames
 from matcher.logs.headlines import Headline
-from matcher.logs.messages import Passage, likeliest_message, message_at, tidy
+from matcher.logs.messages import MessageLines, likeliest_message, message_at, tidy
 from matcher.logs.prose import is_chatter, is_listing, is_prose
 from matcher.logs.structure import BACKTRACE_NOTE, is_generic, structure_of
 from matcher.logs.types import Kind, LoggedError
@@ -31,7 +31,7 @@ _ANNOTATION = re.compile(
 )
 
 
-def describe(lines: Sequence[str], failure: Failure) -> LoggedError:
+def error_of(lines: Sequence[str], failure: Failure) -> LoggedError:
     """Build the error without frames and context. Only the errors that are kept need those."""
     headlines = failure.headlines
     if len(headlines) > 2 * _MOST_RELATED:
@@ -51,7 +51,7 @@ def describe(lines: Sequence[str], failure: Failure) -> LoggedError:
         passage = _unlabelled_diagnostic(lines, failure, said) or passage
     compiler = [pair[1] for pair in telling if pair[0].kind == "compiler"]
     if compiler and raised and compiler[0].lines.start > passage.lines.start:
-        passage = Passage(_compilation_message(passage, compiler), compiler[0].lines)
+        passage = MessageLines(_compilation_message(passage, compiler), compiler[0].lines)
     types = [other.type for other, _ in said if other.type]
     type_ = head.type or (types[-1] if types else "")
     message = passage.text
@@ -82,7 +82,7 @@ def _is_incidental(lines: Sequence[str], failure: Failure) -> bool:
     return bool(_SUMMARY.match(first) or _SURVIVED.search(lead))
 
 
-def _least_vague(said: list[tuple[Headline, Passage]]) -> tuple[Headline, Passage]:
+def _least_vague(said: list[tuple[Headline, MessageLines]]) -> tuple[Headline, MessageLines]:
     worded = [pair for pair in said if pair[1].text]
     return worded[0] if worded else said[-1]
 
@@ -93,7 +93,7 @@ def _kind(head: Headline, type_: str, failure: Failure) -> Kind:
     return head.kind
 
 
-def _compilation_message(wrapper: Passage, compiler: list[Passage]) -> str:
+def _compilation_message(wrapper: MessageLines, compiler: list[MessageLines]) -> str:
     lead = "Compilation error:" if "ompilation error" in wrapper.text else wrapper.text[:200]
     return tidy(" ".join([lead, *list(dict.fromkeys(part.text for part in compiler))[:3]]))
 
@@ -107,20 +107,20 @@ def _failed_statement(lines: Sequence[str], frame: int, raised: int) -> str:
     return tidy(marked[0] if marked else " ".join(source[:3]))
 
 
-def _points_at_source(lines: Sequence[str], passage: Passage) -> bool:
+def _points_at_source(lines: Sequence[str], passage: MessageLines) -> bool:
     after = passage.lines.stop
     return after < len(lines) and lines[after].lstrip().startswith("--> ")
 
 
 def _unlabelled_diagnostic(
-    lines: Sequence[str], failure: Failure, said: list[tuple[Headline, Passage]]
-) -> Passage | None:
+    lines: Sequence[str], failure: Failure, said: list[tuple[Headline, MessageLines]]
+) -> MessageLines | None:
     """What Relay printed about a type error: beside the traceback, or within the program."""
     wrappers = " ".join(passage.text for _, passage in said)
     if "have occurred" in wrappers:
         for number in range(failure.end, min(len(lines), failure.end + 2000)):
             if found := _ANNOTATION.match(lines[number][:2000]):
-                return Passage(tidy(found[1]), range(number, number + 1))
+                return MessageLines(tidy(found[1]), range(number, number + 1))
     if "error diagnostics" not in wrappers and "type inference pass" not in wrappers:
         return None
     first, headline = failure.headlines[0]
@@ -136,12 +136,12 @@ def _unlabelled_diagnostic(
         if lines[after].startswith((BACKTRACE_NOTE, "The type inference")) and not (
             structure_of(line) or is_prose(line) or is_chatter(line) or is_listing(line)
         ):
-            return Passage(tidy(line), range(number, number + 1))
+            return MessageLines(tidy(line), range(number, number + 1))
         after = number
     return None
 
 
-def complete(lines: Sequence[str], error: LoggedError, frames: Sequence[int]) -> LoggedError:
+def with_frames(lines: Sequence[str], error: LoggedError, frames: Sequence[int]) -> LoggedError:
     """The error with its context, and the frames that stand on these lines."""
     if link := next_link(lines, range(error.decisive.stop, error.block.stop)):
         # A wrapper's frames are printed after those of its cause, but lie outside them.

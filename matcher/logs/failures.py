@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from matcher.logs.headlines import COMPILATION_ERROR, Headline, peel, read_headline
+from matcher.logs.headlines import COMPILATION_ERROR, Headline, read_headline, strip_labels
 from matcher.logs.prose import is_prose
-from matcher.logs.structure import is_generic, structure_of
+from matcher.logs.structure import indent_of, is_generic, structure_of
 
 _ANY_EXCEPTION = re.compile(
     r"\s*+(?:\w++\.)*+(?P<type>[A-Z]++[a-z]++[A-Z][A-Za-z]++|[A-Z][a-z]++(?=: )"
@@ -80,7 +80,7 @@ def _scan(lines: Sequence[str]) -> Iterator[Failure]:
                 if gap == 0 or (gap < 4 and "." in line.partition(": ")[0] and ": " in line):
                     headline = _unusual_exception(line, headline)
         python = role == "frame" and ".py" in line and " in" in line
-        frame_indent = len(line) - len(line.lstrip()) if python else None
+        frame_indent = indent_of(line) if python else None
         if headline and _is_aside(headline, current, number):
             yield Failure(number, number + 1, headlines=[(number, headline)], aside=True)
         elif headline or role in ("frame", "opening", "trace", "chain"):
@@ -107,7 +107,7 @@ def _is_aside(headline: Headline, current: Failure | None, number: int) -> bool:
 
 def _is_source(line: str, headline: Headline | None, frame_indent: int | None, first: bool) -> bool:
     """Whether this is the code that Python quotes under a frame, whatever words it holds."""
-    if frame_indent is None or len(line) - len(line.lstrip()) <= frame_indent:
+    if frame_indent is None or indent_of(line) <= frame_indent:
         return False
     return not headline or (first and not (headline.type and _ANY_EXCEPTION.match(line)))
 
@@ -117,7 +117,7 @@ def _unusual_exception(line: str, headline: Headline | None) -> Headline | None:
     found = _ANY_EXCEPTION.match(line)
     if not found or (headline and (headline.type or "." not in found[0])):
         return headline
-    inner, text = peel(line[found.end() :])
+    inner, text = strip_labels(line[found.end() :])
     return Headline("exception", inner or found["type"], text if ":" in line else found["type"])
 
 

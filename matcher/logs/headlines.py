@@ -31,7 +31,7 @@ _RAISED = re.compile(
     |Check\ failed:|what\(\):|{_CLOCK}(?=\ ++[^\[\]]{{1,300}}?{_SOURCE})|^\s*+\S+?{_SOURCE}\ """,
     re.VERBOSE,
 )
-_LAYER = re.compile(
+_LABEL = re.compile(
     rf"""\s*+(?:what\(\):|(?!Error\b)(?P<type>{EXCEPTION_NAME})(?::(?!:)|$|(?<=TVMError)\ |\ (?=\[))
     |\S{{1,300}}?{_SOURCE}|{_CLOCK}|Traceback\ \(most\ recent\ call\ last\):?
     |Check\ failed:\ \(?false(?:\)\ is\ |\ ==\ )false:(?=\s*+(?:$|Check\ failed)))""",
@@ -93,7 +93,7 @@ _BARE_WARNING = re.compile(
     r"|One or more operators have not been tuned|Too many errors happen|Failed to download tophub)"
     r"|MeasureResult\((?:error_type:|costs=\(\D)"
 )
-_LOOK = 2000
+_LONGEST_READ = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,16 +106,16 @@ class Headline:
 
 
 def read_headline(line: str) -> Headline | None:
-    start = line[:_LOOK]
+    start = line[:_LONGEST_READ]
     if not _HINT.search(start) or is_code(start):
         return None
     found = _STAMP.match(start)
     if found and "logging.h" not in found[0] and not _HINT.search(start, found.end()):
         return Headline("message", "", line[found.end() :].strip())
     if found := _WARNING.match(start):
-        return Headline("warning", found["type"] or "", peel(line[found.end() :])[1])
+        return Headline("warning", found["type"] or "", strip_labels(line[found.end() :])[1])
     if found := _TERMINATE.search(start):
-        type_, text = peel(line[found.start("rest") :])
+        type_, text = strip_labels(line[found.start("rest") :])
         return Headline("exception", type_ or found["type"] * (found["type"] != "Error"), text)
     raised, compiler = _RAISED.search(start), _COMPILER.search(start)
     if compiler and not (raised and raised.end() < compiler.start()):
@@ -148,7 +148,7 @@ def _raised(line: str, start: int) -> Headline:
     if lead.endswith(("`", '"', "'")):
         closing = text.find(lead[-1]) if lead[-1] == "`" and " " in lead else text.rfind(lead[-1])
         text = text[:closing] if closing > 0 else text
-    type_, message = peel(text)
+    type_, message = strip_labels(text)
     if label := re.match(r"(?i:warning): ?", message):
         return Headline("warning", "", message[label.end() :])
     if type_ and not message and text.endswith(type_):
@@ -158,15 +158,15 @@ def _raised(line: str, start: int) -> Headline:
     return Headline("exception" if fatal else "message", type_, message, quoted)
 
 
-def peel(text: str) -> tuple[str, str]:
+def strip_labels(text: str) -> tuple[str, str]:
     """The innermost exception type, and the message without time stamps and positions."""
     type_ = ""
     for _ in range(12):
-        if layer := _LAYER.match(text):
-            type_ = re.split(r"[.$]", layer["type"])[-1] if layer["type"] else type_
-        elif not (layer := _STAMP.search(text, 0, _LOOK)):
+        if label := _LABEL.match(text):
+            type_ = re.split(r"[.$]", label["type"])[-1] if label["type"] else type_
+        elif not (label := _STAMP.search(text, 0, _LONGEST_READ)):
             break
-        text = text[layer.end() :]
+        text = text[label.end() :]
         if stamp := _STAMP.match(text.lstrip()):
             text = text.lstrip()[stamp.end() :]
     return type_, text.strip()

@@ -7,21 +7,22 @@ from dataclasses import dataclass
 
 from matcher.logs.headlines import read_headline
 from matcher.logs.prose import is_chatter, is_code, is_listing, is_prose, trouble, without_remark
-from matcher.logs.structure import structure_of
+from matcher.logs.structure import indent_of, structure_of
 
 LONGEST_MESSAGE = 2000
 _MOST_LINES = 16
 _ROUTINE_REPEATS = 4
-_SEQUEL = re.compile(
+_CONTINUATION = re.compile(
     r"\s*+(?:In particular|This usually|List of candidates|Did you|Please (?!help)|Perhaps|Hint"
     r"|However|Possible|Available|Expected:|Reason:|Referenced from|grid=\(|dimension \d"
     r"|Offending|A fallback|Use DEBUG|[Bb]ut |[1-9]\. [A-Z]|provided=|[Ee]xpected )"
 )
-_DANGLING = re.compile(
+_UNFINISHED = re.compile(
     r"(?:[,(\[{=]|\b(?:a|an|the|no|not|of|to|in|is|are|be|has|for|and|or|with|by|from|that"
     r"|attribute|named|class))$"
 )
 _MID_SENTENCE = re.compile(r"[a-z]++ \S++ (?:is|are|was|not) |[a-z]++ (?:is|are|was|not) ")
+# What follows a message on its line: a stack trace, a program, or the rest of a tuner's record.
 _DEBRIS = re.compile(
     r"""['"]?,?\)[,)]*+\ (?=error_no)|,\ all_cost[=:].*|\ ?(?:Stack\ trace|-->\ \S+:\d|\#\ from\ tvm
     |\[\('\w++',\ (?=.{0,1500}\)\],None,\d)|Error\ during\ compile\ func).*
@@ -37,18 +38,20 @@ _RAISED_AT = re.compile(r'\s*+File "[^"]*+", line \d++$')
 
 
 @dataclass(frozen=True)
-class Passage:
+class MessageLines:
+    """A message, and the lines that hold it."""
+
     text: str
     lines: range
 
 
-def message_at(lines: Sequence[str], number: int, text: str) -> Passage:
+def message_at(lines: Sequence[str], number: int, text: str) -> MessageLines:
     """The message that begins with ``text`` on a line, and goes on below it."""
     if text.endswith(":") and (displaced := _displaced(lines, number)):
         parts = [text, *(lines[above].strip() for above in displaced)]
-        return Passage(tidy(" ".join(parts)), range(displaced[-1], number + 1))
+        return MessageLines(tidy(" ".join(parts)), range(displaced[-1], number + 1))
     parts, end = [text] if text else [], number + 1
-    indent = _indent(lines[number])
+    indent = indent_of(lines[number])
     listing = False
     for following in range(number + 1, min(len(lines), number + _MOST_LINES)):
         line = lines[following]
@@ -68,26 +71,22 @@ def message_at(lines: Sequence[str], number: int, text: str) -> Passage:
         parts.append(line.strip())
         end = following + 1
     if _INTERRUPTED.search(" ".join(parts)[-200:]) and (reason := _after_dump(lines, end)):
-        return Passage(tidy(" ".join([*parts, reason.text])), reason.lines)
-    return Passage(tidy(" ".join(dict.fromkeys(parts))), range(number, end))
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+        return MessageLines(tidy(" ".join([*parts, reason.text])), reason.lines)
+    return MessageLines(tidy(" ".join(dict.fromkeys(parts))), range(number, end))
 
 
 def _ends_message(line: str) -> bool:
     if is_listing(line) or is_chatter(line) or is_prose(line):
         return True
-    return read_headline(line) is not None and not _SEQUEL.match(line)
+    return read_headline(line) is not None and not _CONTINUATION.match(line)
 
 
 def _goes_on(last: str, line: str, indent: int) -> bool:
     if (
-        _indent(line) > indent
+        indent_of(line) > indent
         or line.startswith("(/")
-        or _SEQUEL.match(line)
-        or _DANGLING.search(last[-12:])
+        or _CONTINUATION.match(line)
+        or _UNFINISHED.search(last[-12:])
     ):
         return True
     if (last[-1].isalnum() or last[-1] == ">") and _MID_SENTENCE.match(line) and trouble(line):
@@ -102,14 +101,14 @@ def _is_item(last: str, line: str) -> bool:
     return last.endswith(":") or "/" in line or "\\" in line or line.startswith(("Tensor", "-"))
 
 
-def _after_dump(lines: Sequence[str], start: int) -> Passage | None:
+def _after_dump(lines: Sequence[str], start: int) -> MessageLines | None:
     """Find the reason in a message that first prints a whole program."""
     for number in range(start, min(len(lines), start + _DUMP_LINES)):
         line = lines[number]
         if line.lstrip().startswith(_REASONS) or (
             lines[number - 1].endswith("}") and _RESUMED.match(line.lstrip())
         ):
-            return Passage(line, range(number, number + 1))
+            return MessageLines(line, range(number, number + 1))
         if structure_of(line) in ("frame", "opening"):
             break
     return None
@@ -126,7 +125,7 @@ def _displaced(lines: Sequence[str], number: int) -> list[int]:
     for above in range(number - 2, max(-1, number - _DUMP_LINES), -1):
         line = lines[above]
         if line not in found:
-            if not _is_plain(line) or _indent(line) < _indent(lines[number - 1]):
+            if not _is_plain(line) or indent_of(line) < indent_of(lines[number - 1]):
                 break
             quoted = above and '.py", line' in lines[above - 1] and not line.endswith((".", "?"))
             if quoted or "::{lambda" in line:
@@ -152,7 +151,7 @@ def tidy(text: str) -> str:
     return text
 
 
-def likeliest_message(lines: Sequence[str], among: Sequence[int]) -> Passage | None:
+def likeliest_message(lines: Sequence[str], among: Sequence[int]) -> MessageLines | None:
     """Among unlabelled lines, the one that looks most like an error message."""
     scores: dict[str, tuple[int, int]] = {}
     for number in among:
@@ -174,7 +173,7 @@ def likeliest_message(lines: Sequence[str], among: Sequence[int]) -> Passage | N
     return message_at(lines, best, lines[best].strip())
 
 
-def odd_lines_out(lines: Sequence[str], among: Sequence[int]) -> Passage | None:
+def unrepeated_lines(lines: Sequence[str], among: Sequence[int]) -> MessageLines | None:
     """In a repetitive log, the few lines that occur only once."""
     shapes: dict[str, list[int]] = defaultdict(list)
     for number in among:
@@ -187,11 +186,11 @@ def odd_lines_out(lines: Sequence[str], among: Sequence[int]) -> Passage | None:
     if not odd or odd[-1] - odd[0] >= _MOST_LINES:
         return None
     text = tidy(" ".join(lines[number] for number in odd))
-    return Passage(text, range(odd[0], odd[-1] + 1)) if text else None
+    return MessageLines(text, range(odd[0], odd[-1] + 1)) if text else None
 
 
 def _leads_into(line: str, after: str) -> bool:
-    return _is_plain(line) and bool(_DANGLING.search(line[-12:]) or _SEQUEL.match(after))
+    return _is_plain(line) and bool(_UNFINISHED.search(line[-12:]) or _CONTINUATION.match(after))
 
 
 def _is_plain(line: str) -> bool:
@@ -199,4 +198,4 @@ def _is_plain(line: str) -> bool:
 
 
 def _quotes_source(frame: str, line: str) -> bool:
-    return '.py", line' in frame and (_indent(line) > _indent(frame) or line.endswith(")"))
+    return '.py", line' in frame and (indent_of(line) > indent_of(frame) or line.endswith(")"))

@@ -51,11 +51,11 @@ _TROUBLE = re.compile(
     re.VERBOSE,
 )
 _OPENER = re.compile(r" (?:Does|Do|Has|Can|Could|[Ww]hen|[Bb]ut|[Aa]nd|As|So|Then|Am|If|Now)$")
-_LOOK = 600
+_LONGEST_READ = 600
 
 
 def is_prose(line: str) -> bool:
-    return bool(_PERSONAL.search(line[:_LOOK] + " ") or _HEADING.match(line))
+    return bool(_PERSONAL.search(line[:_LONGEST_READ] + " ") or _HEADING.match(line))
 
 
 def without_remark(text: str) -> str:
@@ -85,4 +85,4 @@ def is_code(line: str) -> bool:
 
 def trouble(line: str) -> int:
     """The number of distinct words in a line that suggest a failure."""
-    return len(set(_TROUBLE.findall(line[:_LOOK].lower())))
+    return len(set(_TROUBLE.findall(line[:_LONGEST_READ].lower())))

@@ -46,3 +46,7 @@ def structure_of(line: str) -> str | None:
 def is_generic(message: str) -> bool:
     """Whether a message says only that something else went wrong."""
     return _GENERIC.match(message) is not None
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())

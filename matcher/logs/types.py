@@ -50,6 +50,16 @@ class LoggedError:
     incidental: bool = False
     """The program went on after it, as a tuner does after a trial; or it is a summary's line."""
 
+    @property
+    def headline(self) -> str:
+        """``Type: message``, or the message alone."""
+        return f"{self.type}: {self.message}" if self.type else self.message
+
+
+def bare_message(text: str) -> LoggedError:
+    """An error that is only this text, with no log around it."""
+    return LoggedError("message", "", text, range(1), range(1), context=text)
+
 
 @dataclass(frozen=True)
 class Reading:

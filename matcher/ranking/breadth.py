@@ -8,9 +8,9 @@ from typing import Literal
 
 from matcher.casefiles.schema import CaseContent
 from matcher.logs.parse import read_log
-from matcher.logs.types import LoggedError, UnreadableLog
-from matcher.ranking.message_match import find_hit, holds, read_cues
-from matcher.ranking.passages import Passages, Place
+from matcher.logs.types import UnreadableLog, bare_message
+from matcher.ranking.message_match import claims, holds
+from matcher.ranking.passages import Passages, Section
 from matcher.ranking.profiles import Profile
 from matcher.text.masking import VARIABLE
 from matcher.text.normalising import squash
@@ -74,7 +74,9 @@ def measure(content: CaseContent, samples: Iterable[Sample] = ()) -> Breadth:
         return Breadth((), costly)
     profile = Profile.of(content)
     tried = [*(Sample("everyday", text) for text in _EVERYDAY), *samples]
-    claimed = tuple(sample for sample in tried if _claims(profile, sample.text))
+    claimed = tuple(
+        each for each in tried if claims(profile, _passages(each.text), [Section.MESSAGE])
+    )
     reports = sum(sample.kind == "report" for sample in tried)
     problems = (*_too_short(profile), *_too_many(claimed, reports), *_missed_examples(content))
     return Breadth(claimed, problems)
@@ -125,16 +127,7 @@ def _missed_examples(content: CaseContent) -> Iterator[str]:
         yield f"It does not match its own example {number}. Mend the message, or the example."
 
 
-def _claims(profile: Profile, text: str) -> bool:
-    passages = _passages(text)
-    patterns = (pattern for each in profile.templates for pattern in compile_template(each))
-    found = any(find_hit(pattern, profile, passages, Place.MESSAGE) for pattern in patterns)
-    return found and read_cues(profile, passages).allow
-
-
 @lru_cache(maxsize=8192)
 def _passages(text: str) -> Passages:
     """Treat the text as an error in TVM code: a case can be too broad among those too."""
-    return Passages(
-        LoggedError("message", "", text, range(1), range(1), context=text), from_tvm=True
-    )
+    return Passages(bare_message(text), from_tvm=True)

@@ -25,7 +25,7 @@ _TELLING_LETTERS = 24
 """A shorter message can stand whole in a case's summary by chance."""
 
 SHARES_WORDING = 0.25
-MOST = 0.9
+HIGHEST_SCORE = 0.9
 """Only a template scores more."""
 
 
@@ -40,7 +40,7 @@ class Candidate:
     alignment: Alignment | None = None
     cues: CueReading = NO_CUES
     measures: Mapping[str, float] = field(default_factory=dict)
-    """How the error compares with all that the case says; see likeness.py."""
+    """How the error compares with all that the case says; see probability.py."""
     chance: float = 0.0
 
     @property
@@ -55,10 +55,10 @@ class Candidate:
         if self.meaning is not None:
             fused += _MEANING_WEIGHT * (self.meaning - fused)
         cued = bool(self.cues.deciding or self.cues.required) - self.cues.lacks_required
-        return min(fused + _CUE_BONUS * cued, MOST)
+        return min(fused + _CUE_BONUS * cued, HIGHEST_SCORE)
 
 
-def by_wording(passages: Passages, index: CaseIndex, *, cues: bool) -> list[Candidate]:
+def by_wording(passages: Passages, index: CaseIndex) -> list[Candidate]:
     """Cases whose messages, title or summary share rare letter sequences with the error."""
     error = passages.error
     text = NormalisedText(f"{error.type}: {error.message[:_MAX_MESSAGE]}")
@@ -72,8 +72,8 @@ def by_wording(passages: Passages, index: CaseIndex, *, cues: bool) -> list[Cand
             continue
         found[case] = Candidate(case, spelling, score)
         if len(found) <= _ALIGNED and score >= SHARES_WORDING:
-            read = read_cues(index[case], passages) if cues else NO_CUES
-            found[case] = replace(found[case], alignment=align(spelling, text), cues=read)
+            cues = read_cues(index[case], passages)
+            found[case] = replace(found[case], alignment=align(spelling, text), cues=cues)
 
     cases = index.described_like(gist, _SUMMARIES)
     weight = _SUMMARY_WEIGHT * min(len(gist) / _TELLING_LETTERS, 1)

@@ -1,17 +1,16 @@
 """Every case's templates and words, searchable in a time that hardly grows with their number."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from matcher.ranking.profiles import Profile
-from matcher.ranking.words import Vector, WordIndex, pairs_of, words_of
+from matcher.ranking.tfidf import WordIndex, WordVector, pairs_of, words_of
 from matcher.text.index import GramIndex, Grams, among, grams_of, skeleton
 from matcher.text.normalising import squash
-from matcher.text.templates import spellings
 
 _CASES_KEPT = 600
 
@@ -29,7 +28,7 @@ class Overlap(NamedTuple):
 
 
 class CaseWords(NamedTuple):
-    vector: Vector
+    vector: WordVector
     """The TF-IDF vector of the case's whole text."""
     about: set[str]
     size_of_about: float
@@ -38,36 +37,25 @@ class CaseWords(NamedTuple):
     pairs_only_in_prose: set[tuple[str, str]]
 
 
-@dataclass(frozen=True)
 class CaseIndex:
-    _profiles: Mapping[str, Profile]
-    _cases: list[str]
-    _messages: list[CaseMessage]
-    _by_message: GramIndex
-    _by_summary: GramIndex
-    words: WordIndex
-    words_in: Callable[[str], CaseWords]
-    _hidden: frozenset[str] = frozenset()
-
-    @classmethod
-    def of(cls, profiles: Mapping[str, Profile]) -> Self:
+    def __init__(self, profiles: Mapping[str, Profile]) -> None:
+        self._profiles, self._cases = profiles, list(profiles)
+        self._hidden: frozenset[str] = frozenset()
+        self._messages = [CaseMessage(c, s) for c in profiles for s in profiles[c].all_spellings]
         numbers = {case: number for number, case in enumerate(profiles)}
-        messages = [
-            CaseMessage(case, spelling)
-            for case, profile in profiles.items()
-            for template in profile.templates
-            for spelling in spellings(template)
-        ]
-        owners = [numbers[each.case] for each in messages]
-        by_message = GramIndex([skeleton(each.spelling) for each in messages], owners)
-        by_summary = GramIndex([squash(profile.about) for profile in profiles.values()])
-        words = WordIndex(profile.text for profile in profiles.values())
-        words_in = lru_cache(_CASES_KEPT)(lambda case: _case_words(profiles[case], words))
-        return cls(profiles, list(profiles), messages, by_message, by_summary, words, words_in)
+        self._by_message = GramIndex(
+            [skeleton(spelling) for _, spelling in self._messages],
+            owners=[numbers[case] for case, _ in self._messages],
+        )
+        self._by_summary = GramIndex([squash(profile.about) for profile in profiles.values()])
+        self.words = words = WordIndex(profile.text for profile in profiles.values())
+        self.words_in = lru_cache(_CASES_KEPT)(lambda case: _case_words(profiles[case], words))
 
     def without(self, cases: frozenset[str]) -> Self:
         """The same index with some cases hidden, for evaluation."""
-        return replace(self, _hidden=self._hidden | cases)
+        rest = copy(self)
+        rest._hidden |= cases
+        return rest
 
     def __contains__(self, case: str) -> bool:
         return case in self._profiles and case not in self._hidden
@@ -87,7 +75,7 @@ class CaseIndex:
         cases = (self._cases[row] for row in self._by_summary.closest(grams_of(letters), limit))
         return [case for case in cases if case not in self._hidden]
 
-    def holding(self, vectors: Collection[Vector], limit: int) -> list[str]:
+    def sharing_words(self, vectors: Collection[WordVector], limit: int) -> list[str]:
         """The cases whose whole text shares most with these words."""
         cases = (self._cases[row] for row in self.words.closest(vectors, limit))
         return [case for case in cases if case not in self._hidden]

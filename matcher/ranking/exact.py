@@ -2,86 +2,82 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
 from matcher.ranking.case_index import CaseIndex
-from matcher.ranking.message_match import NO_CUES, Hit, find_hit, read_cues, read_values
-from matcher.ranking.passages import Passages, Place
-from matcher.ranking.shortlist import Fit, quote
-from matcher.ranking.verdicts import Signals
+from matcher.ranking.choosing import CaseFit, quote
+from matcher.ranking.message_match import CueReading, Hit, find_hit, read_cues, read_values
+from matcher.ranking.passages import Passages, Section
+from matcher.ranking.profiles import Profile
 from matcher.text.templates import compile_spelling
 
 _WHERE = {
-    Place.MESSAGE: "The message is one of this case's",
-    Place.RELATED: "Another message of the same failure is one of this case's",
-    Place.NEARBY: "The error's text holds one of this case's messages",
+    Section.MESSAGE: "The message is one of this case's",
+    Section.RELATED: "Another message of the same failure is one of this case's",
+    Section.NEARBY: "The error's text holds one of this case's messages",
 }
-_SCORE = {Place.MESSAGE: 1.0, Place.RELATED: 0.96, Place.NEARBY: 0.92}
+_SCORE = {Section.MESSAGE: 1.0, Section.RELATED: 0.96, Section.NEARBY: 0.92}
 _MAX_RIVALS = 40
 
 
-def exact_fits(
-    passages: Passages, places: Iterable[Place], index: CaseIndex, signals: Signals
-) -> list[Fit]:
-    """The case that explains the error best, and those that share its message."""
+@dataclass(frozen=True)
+class CaseHits:
+    """A case, and those of its templates that are in the error."""
+
+    case: str
+    profile: Profile
+    cues: CueReading
+    hits: list[Hit]
+
+    @cached_property
+    def best(self) -> Hit:
+        return min(self.hits, key=lambda hit: (hit.section, -hit.size))
+
+    @property
+    def general(self) -> bool:
+        return all(self.profile.is_general(hit.pattern.text) for hit in self.hits)
+
+    def overlaps(self, other: "CaseHits") -> bool:
+        return any(ours.overlaps(theirs) for ours in self.hits for theirs in other.hits)
+
+    def refines(self, other: "CaseHits") -> bool:
+        """Whether this case spells out what the other's best template leaves variable."""
+        return self is not other and any(hit.refines(other.best) for hit in self.hits)
+
+
+def find_cases(passages: Passages, sections: Iterable[Section], index: CaseIndex) -> list[CaseHits]:
+    """Every case with a template in these sections of the error, whatever its cues say."""
     hits: dict[str, list[Hit]] = defaultdict(list)
-    cues = {}
-    for place in places:
-        if not len(text := passages.at(place)):
-            continue
-        for case, spelling in index.contained_in(text.squashed):
-            profile = index[case]
-            if hit := find_hit(compile_spelling(spelling), profile, passages, place):
-                if case not in cues:
-                    cues[case] = read_cues(profile, passages) if signals.cues else NO_CUES
-                if cues[case].allow:
+    for section in sections:
+        if letters := passages.at(section).squashed:
+            for case, spelling in index.contained_in(letters):
+                if hit := find_hit(compile_spelling(spelling), index[case], passages, section):
                     hits[case].append(hit)
-    if not hits:
+    return [CaseHits(c, index[c], read_cues(index[c], passages), hits[c]) for c in hits]
+
+
+def exact_fits(found: Iterable[CaseHits], passages: Passages) -> list[CaseFit]:
+    """The case that explains the error best, and those that share its message."""
+    rivals = sorted((each for each in found if each.cues.allow), key=_strength)[:_MAX_RIVALS]
+    if not rivals:
         return []
-
-    def strength(case: str) -> tuple[Place, bool, int]:
-        best = min(hits[case], key=_strongest)
-        return best.place, cues[case].deciding is None, -best.size
-
-    def is_general(case: str) -> bool:
-        return all(index[case].is_general(hit.pattern.text) for hit in hits[case])
-
-    rivals = {case: hits[case] for case in sorted(hits, key=strength)[:_MAX_RIVALS]}
-    specific = [case for case in rivals if not _too_general(case, rivals)] or list(rivals)
-    leader = hits[specific[0]]
-    if is_general(specific[0]) and not cues[specific[0]].deciding:
+    specific = [each for each in rivals if not any(r.refines(each) for r in rivals)] or rivals
+    leader = specific[0]
+    if leader.general and not leader.cues.deciding:
         # A general message often only introduces the one that names the cause.
-        causes = (case for case in specific if not (is_general(case) or index[case].warning))
-        leader = next((hits[case] for case in causes if not _overlap(hits[case], leader)), leader)
-    fits = []
-    for case in specific:
-        if _overlap(hits[case], leader):
-            best = min(hits[case], key=_strongest)
-            why = (f"{_WHERE[best.place]}: {quote(best.pattern.text)}",)
-            profile, general = index[case], is_general(case)
-            values = read_values(profile, passages)
-            fits.append(Fit(case, profile, cues[case], _SCORE[best.place], why, general, values))
-    return fits
+        causes = (each for each in specific if not (each.general or each.profile.warning))
+        leader = next((each for each in causes if not each.overlaps(leader)), leader)
+    return [_fit(each, passages) for each in specific if each.overlaps(leader)]
 
 
-def ruled_out(passages: Passages, index: CaseIndex) -> tuple[str, ...]:
-    """The cases that have the error's own message, but whose cues say that it is not theirs."""
-    holders = dict.fromkeys(
-        case
-        for case, spelling in index.contained_in(passages.message.squashed)
-        if find_hit(compile_spelling(spelling), index[case], passages, Place.MESSAGE)
+def _strength(found: CaseHits) -> tuple[Section, bool, int]:
+    return found.best.section, found.cues.deciding is None, -found.best.size
+
+
+def _fit(found: CaseHits, passages: Passages) -> CaseFit:
+    best, values = found.best, read_values(found.profile, passages)
+    why = (f"{_WHERE[best.section]}: {quote(best.pattern.text)}",)
+    return CaseFit(
+        found.case, found.profile, found.cues, _SCORE[best.section], why, found.general, values
     )
-    return tuple(case for case in holders if read_cues(index[case], passages).rule_out)
-
-
-def _overlap(hits: list[Hit], others: list[Hit]) -> bool:
-    return any(hit.overlaps(other) for hit in hits for other in others)
-
-
-def _strongest(hit: Hit) -> tuple[Place, int]:
-    return hit.place, -hit.size
-
-
-def _too_general(case: str, hits: dict[str, list[Hit]]) -> bool:
-    """Whether another case spells out what this one's best template leaves variable."""
-    best = min(hits[case], key=_strongest)
-    return any(hit.refines(best) for other in hits if other != case for hit in hits[other])

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from matcher.casefiles.schema import CaseContent
 from matcher.logs.types import LoggedError
-from matcher.ranking.passages import Passages, Place
+from matcher.ranking.passages import Passages, Section
 from matcher.ranking.profiles import Profile
-from matcher.text.templates import Pattern, Span, compile_template
+from matcher.text.templates import Span, TemplatePattern, compile_template
 from matcher.text.values import repeats_agree, values_in
 
-_MESSAGE_REACH = 4000
-_NEARBY_REACH = 600
+_REACH = {Section.MESSAGE: 4000, Section.RELATED: 4000, Section.NEARBY: 600}
+"""The most letters that one variable part stands for."""
 _CUE_REACH = 200
 _LEAST_NEARBY = 16
 """Outside the error's own messages, a shorter template could match by chance."""
@@ -21,8 +21,8 @@ _LEAST_NEARBY = 16
 class Hit:
     """A template found in an error."""
 
-    pattern: Pattern
-    place: Place
+    pattern: TemplatePattern
+    section: Section
     spans: tuple[Span, ...]
 
     @property
@@ -30,7 +30,7 @@ class Hit:
         return sum(end - start for start, end in self.spans)
 
     def overlaps(self, other: "Hit") -> bool:
-        return self.place is other.place and any(self._covers(*span) for span in other.spans)
+        return self.section is other.section and any(self._covers(*span) for span in other.spans)
 
     def refines(self, general: "Hit") -> bool:
         """Whether this template spells out what the other leaves variable, and not the reverse.
@@ -80,35 +80,37 @@ NO_CUES = CueReading(None, None, None, lacks_required=False)
 
 def holds(content: CaseContent, error: LoggedError) -> bool:
     """Whether an error of code that uses TVM is one of the case's messages, as its cues allow."""
-    profile, passages = Profile.of(content), Passages(error, from_tvm=True)
-    found = any(
-        find_hit(pattern, profile, passages, place)
-        for place in Place
-        for template in profile.templates
-        for pattern in compile_template(template)
+    return claims(Profile.of(content), Passages(error, from_tvm=True), Section)
+
+
+def claims(profile: Profile, passages: Passages, sections: Iterable[Section]) -> bool:
+    """Whether one of the case's messages is in these sections of the error, as its cues allow."""
+    hits = (
+        find_hit(each, profile, passages, section)
+        for section in sections
+        for each in profile.patterns
     )
-    return found and read_cues(profile, passages).allow
+    return any(hits) and read_cues(profile, passages).allow
 
 
-def find_hit(pattern: Pattern, profile: Profile, passages: Passages, place: Place) -> Hit | None:
-    reach = _MESSAGE_REACH
-    if place is Place.NEARBY:
+def find_hit(
+    pattern: TemplatePattern, profile: Profile, passages: Passages, section: Section
+) -> Hit | None:
+    if section is Section.NEARBY:
         # A warning printed just before a failure does not explain the failure.
         bystander = profile.warning and passages.error.kind not in ("warning", "message")
         if bystander or pattern.size < _LEAST_NEARBY:
             return None
-        reach = _NEARBY_REACH
-    spans = pattern.find(passages.at(place), reach)
-    return Hit(pattern, place, spans) if spans else None
+    spans = pattern.find(passages.at(section), _REACH[section])
+    return Hit(pattern, section, spans) if spans else None
 
 
 def read_values(profile: Profile, passages: Passages) -> dict[str, str]:
     """What the named parts of the case's messages stand for in this error."""
     values: dict[str, str] = {}
-    for place in Place:
-        reach = _NEARBY_REACH if place is Place.NEARBY else _MESSAGE_REACH
+    for section in Section:
         for template in profile.templates:
-            values = values_in(template, passages.at(place), reach) | values
+            values = values_in(template, passages.at(section), _REACH[section]) | values
         if values:
             break
     return values
@@ -116,6 +118,8 @@ def read_values(profile: Profile, passages: Passages) -> dict[str, str]:
 
 def read_cues(profile: Profile, passages: Passages) -> CueReading:
     """What the log shows for and against this case, apart from its message."""
+    if not passages.use_cues:
+        return NO_CUES
     stated = bool(profile.activities and passages.activities)
     required = _first_cue(profile.requires, passages)
     return CueReading(

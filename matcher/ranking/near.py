@@ -3,14 +3,20 @@
 from collections.abc import Sequence
 
 from matcher.logs.types import LoggedError
-from matcher.ranking.candidates import MOST, SHARES_WORDING, Candidate, by_wording, with_meaning
+from matcher.ranking.candidates import (
+    HIGHEST_SCORE,
+    SHARES_WORDING,
+    Candidate,
+    by_wording,
+    with_meaning,
+)
 from matcher.ranking.case_index import CaseIndex
-from matcher.ranking.likeness import Comparison, with_chances
+from matcher.ranking.choosing import CaseFit, choose, quote
 from matcher.ranking.passages import Passages
-from matcher.ranking.shortlist import Fit, choose, quote
+from matcher.ranking.probability import Comparison, with_chances
 from matcher.ranking.signs import names_tvm
 from matcher.ranking.similar import worth_offering
-from matcher.ranking.verdicts import Judgement, Neighbours, Ranked, Signals
+from matcher.ranking.verdicts import Judgement, Neighbours, Ranked
 
 # docs/accuracy.md says how these were chosen.
 _RELATED = 0.42
@@ -21,27 +27,19 @@ _SAME_MEANING = 0.7
 
 
 def judge_near(
-    passages: Passages,
-    index: CaseIndex,
-    neighbours: Neighbours | None,
-    version: str | None,
-    signals: Signals,
+    passages: Passages, index: CaseIndex, neighbours: Neighbours | None, version: str | None
 ) -> Judgement:
     """A claim if the message is a case's, cut off or reworded; else ``similar`` or ``unknown``."""
-    if not signals.lexical:
-        return Judgement("unknown")
-    error = passages.error
-    candidates = by_wording(passages, index, cues=signals.cues)
+    candidates = by_wording(passages, index)
     if cut_off := [each for each in candidates if _is_cut_off(each)]:
         return choose(_fits(cut_off, "part of", index), version)
 
-    # A whole traceback that never touches TVM is another program's, however it is worded.
-    if _is_foreign(error) and any(not frame.native for frame in error.frames):
+    if _is_another_programs(passages.error):
         return Judgement("unknown")
 
-    candidates = _weighed(candidates, passages, index, cues=signals.cues)
+    candidates = Comparison(passages, index).shortlist(candidates)
     # An embedding costs more than the rest of a paste, so it is used only in doubtful cases.
-    if neighbours and signals.embeddings and any(map(_is_in_doubt, candidates)):
+    if neighbours and any(map(_is_in_doubt, candidates)):
         merged = with_meaning(candidates, passages, index, neighbours)
         candidates = with_chances([each for each in merged if each.measures])
     if reworded := [each for each in candidates if _is_reworded(each)]:
@@ -55,16 +53,10 @@ def related_cases(
     passages: Passages, index: CaseIndex, neighbours: Neighbours | None
 ) -> list[Ranked]:
     """Every case that resembles the text, however loosely, with no verdict."""
-    candidates = _weighed(by_wording(passages, index, cues=False), passages, index, cues=False)
+    candidates = Comparison(passages, index).shortlist(by_wording(passages, index))
     if neighbours:
         candidates = with_chances(with_meaning(candidates, passages, index, neighbours))
     return [_ranked(each) for each in candidates if _is_related(each)]
-
-
-def _weighed(
-    worded: list[Candidate], passages: Passages, index: CaseIndex, *, cues: bool
-) -> list[Candidate]:
-    return with_chances(Comparison(passages, index).shortlist(worded, cues=cues))
 
 
 def _is_in_doubt(candidate: Candidate) -> bool:
@@ -73,13 +65,10 @@ def _is_in_doubt(candidate: Candidate) -> bool:
     return reworded or candidate.chance >= _WORTH_EMBEDDING
 
 
-def _is_foreign(error: LoggedError) -> bool:
-    """Whether a program printed it, and nothing in it names TVM.
-
-    A bare sentence could come from any program, so it is not foreign.
-    """
-    printed = bool(error.type or error.frames) or error.kind in ("compiler", "crash")
-    return printed and not any(map(names_tvm, (error.type, error.context)))
+def _is_another_programs(error: LoggedError) -> bool:
+    """Whether it has a Python traceback, and nothing in it names TVM."""
+    traced = any(not frame.native for frame in error.frames)
+    return traced and not any(map(names_tvm, (error.type, error.context)))
 
 
 def _is_related(candidate: Candidate) -> bool:
@@ -111,7 +100,7 @@ def _is_reworded(candidate: Candidate) -> bool:
     return found.kept >= 24 and found.share >= 0.55 and same_meaning
 
 
-def _fits(candidates: Sequence[Candidate], how: str, index: CaseIndex) -> list[Fit]:
+def _fits(candidates: Sequence[Candidate], how: str, index: CaseIndex) -> list[CaseFit]:
     """The candidates that match the most letters of their message."""
     kept = {each.case: each.alignment.kept for each in candidates if each.alignment}
     fits = []
@@ -119,7 +108,9 @@ def _fits(candidates: Sequence[Candidate], how: str, index: CaseIndex) -> list[F
         if kept[each.case] == max(kept.values()):
             why = (f"The message is {how} one of this case's: {quote(each.spelling)}",)
             general = index[each.case].is_general(each.spelling)
-            fits.append(Fit(each.case, index[each.case], each.cues, MOST, why, general))
+            fits.append(
+                CaseFit(each.case, index[each.case], each.cues, HIGHEST_SCORE, why, general)
+            )
     return fits
 
 
@@ -135,4 +126,4 @@ def _ranked(candidate: Candidate) -> Ranked:
         why.append("The message is close in meaning to this case.")
     if candidate.cues.lacks_required:
         why.append("Other faults give such a message too, and the log shows no sign of this one.")
-    return Ranked(candidate.case, round(MOST * candidate.chance, 3), tuple(why))
+    return Ranked(candidate.case, round(HIGHEST_SCORE * candidate.chance, 3), tuple(why))

@@ -1,6 +1,7 @@
 """The parts of an error in which messages and cues are looked for."""
 
 import re
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
@@ -20,7 +21,7 @@ _QUOTED_SOURCE = re.compile(
 )
 
 
-class Place(IntEnum):
+class Section(IntEnum):
     """Where in an error some text is, from the strongest evidence to the weakest."""
 
     MESSAGE = 0
@@ -28,16 +29,19 @@ class Place(IntEnum):
     NEARBY = 2
 
 
+@dataclass(frozen=True)
 class Passages:
     """One error's texts, normalised when first needed, and the activities that its log shows."""
 
-    def __init__(
-        self, error: LoggedError, activities: frozenset[str] = frozenset(), from_tvm: bool = False
-    ) -> None:
-        self.from_tvm = from_tvm
-        self.error = error
-        self.activities = activities
-        self.message = NormalisedText(f"{error.type}: {error.message[:_MAX_MESSAGE]}")
+    error: LoggedError
+    activities: frozenset[str] = frozenset()
+    from_tvm: bool = False
+    """The code is known to use TVM, so the log need not show it."""
+    use_cues: bool = True
+
+    @cached_property
+    def message(self) -> NormalisedText:
+        return NormalisedText(f"{self.error.type}: {self.error.message[:_MAX_MESSAGE]}")
 
     @cached_property
     def related(self) -> NormalisedText:
@@ -65,7 +69,7 @@ class Passages:
     def has_tvm_frames(self) -> bool:
         return any(names_tvm(frame.file) for frame in self.error.frames)
 
-    def at(self, place: Place) -> NormalisedText:
-        if place is Place.MESSAGE:
+    def at(self, section: Section) -> NormalisedText:
+        if section is Section.MESSAGE:
             return self.message
-        return self.related if place is Place.RELATED else self.nearby
+        return self.related if section is Section.RELATED else self.nearby

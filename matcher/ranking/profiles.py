@@ -1,6 +1,6 @@
 """The part of a case that matching needs, small enough to hold every case in memory."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 
 from packaging.specifiers import SpecifierSet
@@ -10,7 +10,7 @@ from matcher.casefiles.values import in_plain_text
 from matcher.releases import Release
 from matcher.text.masking import VARIABLE, signature
 from matcher.text.normalising import squash
-from matcher.text.templates import spellings
+from matcher.text.templates import TemplatePattern, compile_template, spellings
 
 _EMBEDDED_SPELLINGS = 3
 _LONGEST_TEXT = 5000
@@ -57,6 +57,14 @@ class Profile:
             samples=_samples(content),
         )
 
+    @property
+    def all_spellings(self) -> list[str]:
+        return [spelling for template in self.templates for spelling in spellings(template)]
+
+    @property
+    def patterns(self) -> list[TemplatePattern]:
+        return [pattern for template in self.templates for pattern in compile_template(template)]
+
     def is_general(self, spelling: str) -> bool:
         """Whether this spelling of one of the templates can have other causes."""
         return any(spelling in spellings(template) for template in self.general)
@@ -70,9 +78,6 @@ class Profile:
         """The texts to embed. Further spellings of one template would add no meaning."""
         spelt = (each for text in self.templates for each in spellings(text)[:_EMBEDDED_SPELLINGS])
         return list(dict.fromkeys(signature(text) for text in (*spelt, self.about)))
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

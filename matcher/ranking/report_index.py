@@ -31,7 +31,9 @@ _LONG_ENOUGH_TO_BE_CUT = 7.0
 
 
 @dataclass(frozen=True)
-class Likeness:
+class ReportMatch:
+    """How sure we are that a report is of the error's fault, and why."""
+
     score: float
     why: tuple[str, ...]
     sure: bool = True
@@ -47,7 +49,7 @@ class ReportIndex:
         self._groups = list(groups.items())
         self._index = GramIndex(list(map(_letters, groups)))
 
-    def like(self, error: Symptoms, embed: Embed | None = None) -> list[tuple[int, Likeness]]:
+    def like(self, error: Symptoms, embed: Embed | None = None) -> list[tuple[int, ReportMatch]]:
         """The numbers of this fault's reports, each with the reason, the most similar first."""
         compared = [
             (likeness, symptoms, numbers)
@@ -90,7 +92,7 @@ def _means_the_same(error: Symptoms, report: Symptoms, embed: Embed) -> bool:
     return float(ours @ theirs) >= _SAME_MEANING
 
 
-def compare(error: Symptoms, report: Symptoms) -> Likeness | None:
+def compare(error: Symptoms, report: Symptoms) -> ReportMatch | None:
     """Why a report is of the same fault as the error; None if it may well be of another."""
     frames = [frame for frame in error.frames if frame in report.frames]
     same_place = not {*error.frames[:2]}.isdisjoint(report.frames[:2])
@@ -100,7 +102,7 @@ def compare(error: Symptoms, report: Symptoms) -> Likeness | None:
     if not error.words or not report.words:
         most = len(frames) >= min(2, len(report.frames))
         alike = same_place and most and not error.words and not report.words
-        return Likeness(0.7 + 0.05 * len(frames), place) if alike else None
+        return ReportMatch(0.7 + 0.05 * len(frames), place) if alike else None
 
     ours, theirs = set(error.words), set(report.words)
     shared = sum(max(error.weight(word), report.weight(word)) for word in ours & theirs)
@@ -116,19 +118,19 @@ def compare(error: Symptoms, report: Symptoms) -> Likeness | None:
         return None
     score = round(likeness + 0.1 * same_place - 0.1 * elsewhere, 2)
     if ours == theirs and not _quotes_another_name(error, report):
-        return Likeness(score, ("It has the same message.", *place))
+        return ReportMatch(score, ("It has the same message.", *place))
     if _quotes_another_name(error, report) or _names_another_thing(error, report):
         return None
     # People often quote a failed check without the sentence that follows it.
     quoted = same_place and shared >= _TELLING and error.words[: len(report.words)] == report.words
     enough = quoted or shared >= _LONG_ENOUGH_TO_BE_CUT or likeness >= _SAME_WORDS
     if min(extra, lacking) < 1 and enough:
-        return Likeness(score, ("One message holds the other.", *place))
+        return ReportMatch(score, ("One message holds the other.", *place))
     if score >= _SAME_WORDS:
-        return Likeness(score, ("It has nearly the same message.", *place))
+        return ReportMatch(score, ("It has nearly the same message.", *place))
     if score >= _IN_DOUBT:
         why = "Its message shares most words with this one, and is close in meaning."
-        return Likeness(score, (why, *place), sure=False)
+        return ReportMatch(score, (why, *place), sure=False)
     return None
 
 

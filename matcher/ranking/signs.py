@@ -17,15 +17,15 @@ _TVM_CLASS = re.compile(
 )
 _BUILT_IN = "|".join(name for name in dir(builtins) if name.endswith(("Error", "Iteration")))
 # The interpreter's sentences about objects, calls and names. People often paste them with no type.
-_INTERPRETERS = r""".{0,80}?(?:\bobject\ (?:is\ not|has\ no|does\ not|cannot)|index\ out\ of\ range$
+_BY_PYTHON = r""".{0,80}?(?:\bobject\ (?:is\ not|has\ no|does\ not|cannot)|index\ out\ of\ range$
     |\(\)\ (?:got|takes|missing|arg)|values\ to\ unpack|unsupported\ operand|indices\ must\ be\ int
     |not\ supported\ between|No\ module\ named|cannot\ import\ name|'\ has\ no\ attribute
     |bject\ of\ type|(?<=Error:\ )\[Errno|I/O\ operation|NaN\ to|int\ too\ large|local\ object)"""
 # Libraries raise these types too, but write a capital letter or a name of their own.
-_LIBRARYS = r"""(?:Assertion|Attribute|Index|NotImplemented|OS|Runtime|Type|Value)Error:
+_BY_A_LIBRARY = r"""(?:Assertion|Attribute|Index|NotImplemented|OS|Runtime|Type|Value)Error:
     \ [^'"]*?(?:[A-Z_`]|[a-z]\.[a-z]|assert\ )"""
-_PYTHONS = re.compile(
-    rf"(?:(?:{_BUILT_IN}):\ |(?!\w+Error:)){_INTERPRETERS}|(?!{_LIBRARYS})(?:{_BUILT_IN})\b",
+_PYTHON_ERROR = re.compile(
+    rf"(?:(?:{_BUILT_IN}):\ |(?!\w+Error:)){_BY_PYTHON}|(?!{_BY_A_LIBRARY})(?:{_BUILT_IN})\b",
     re.VERBOSE,
 )
 
@@ -36,7 +36,7 @@ def names_tvm(text: str) -> bool:
 
 def is_pythons(headline: str) -> bool:
     """Whether ``Type: message`` is worded as Python words its own errors."""
-    return _PYTHONS.match(headline) is not None
+    return _PYTHON_ERROR.match(headline) is not None
 
 
 def needs_sign(headline: str) -> bool:
@@ -46,6 +46,6 @@ def needs_sign(headline: str) -> bool:
 
 def lacks_sign(error: LoggedError) -> bool:
     """Whether the message is Python's own, and neither its frames nor its context name TVM."""
-    if not needs_sign(f"{error.type}: {error.message[:600]}".removeprefix(": ")):
+    if not needs_sign(error.headline[:600]):
         return False
     return not any(map(names_tvm, (error.context, *(frame.file for frame in error.frames))))

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from matcher.logs.types import LoggedError
 from matcher.ranking.candidates import Candidate
 from matcher.ranking.case_index import CaseIndex
+from matcher.ranking.choosing import MOST_SIMILAR, affects
 from matcher.ranking.passages import Passages
 from matcher.ranking.profiles import Profile
-from matcher.ranking.shortlist import MOST_SIMILAR, affects
 from matcher.ranking.signs import names_tvm
-from matcher.text.templates import occurs, spellings
+from matcher.text.templates import occurs
 
 # docs/accuracy.md says how these were chosen.
 _LIKELY = 0.5
@@ -26,8 +26,7 @@ _PACKAGE = re.compile(r"-packages[/\\](\w+)")
 _NOT_IN_MODULE = re.compile(r"(?:module \S+ has no attribute|cannot import name) '(\w+)'")
 _NOT_IN_PYTHON = re.compile(r"(?:has no attribute|import name|module named)\W*(?:\w+\.)*(\w*)")
 _DIGITS = re.compile(r"\d+")
-# In these errors the name is the whole fault, so the same sentence with another name is not
-# similar.
+# Here the name is the whole fault, so the same sentence with another name is not similar.
 _MISSING_NAME = re.compile(
     r"has no attribute|cannot import name|No module named|Cannot find (?:global )?function"
     r"|undefined (?:symbol|reference)|file not found|No such file|not defined"
@@ -47,7 +46,7 @@ def worth_offering(
 
     def is_likely(each: Candidate) -> bool:
         profile, error = index[each.case], passages.error
-        if _is_silent_on_the_name(profile, error):
+        if _never_mentions_the_name(profile, error):
             return False
         named = _names_the_package(profile, error) or _misses_the_same_name(profile, error)
         enough = _LIKELY_WITH_ITS_NAME if named and each is candidates[0] else _LIKELY
@@ -56,7 +55,7 @@ def worth_offering(
     return [each for each in candidates if is_likely(each) or has_the_message(each)][:MOST_SIMILAR]
 
 
-def _is_silent_on_the_name(profile: Profile, error: LoggedError) -> bool:
+def _never_mentions_the_name(profile: Profile, error: LoggedError) -> bool:
     """Whether Python lacks a name that the case never mentions, or that the paste cuts off."""
     found = _NOT_IN_PYTHON.search(error.message)
     return found is not None and found[1] not in re.findall(r"\w+", profile.text)
@@ -73,8 +72,9 @@ def _names_the_package(profile: Profile, error: LoggedError) -> bool:
 def _misses_the_same_name(profile: Profile, error: LoggedError) -> bool:
     """Whether a module lacks a name, and a message of the case says so of any module."""
     found = _NOT_IN_MODULE.search(error.message)
-    spelt = (spelling for template in profile.templates for spelling in spellings(template))
-    return found is not None and any(found[1] in _NOT_IN_MODULE.findall(text) for text in spelt)
+    return found is not None and any(
+        found[1] in _NOT_IN_MODULE.findall(spelling) for spelling in profile.all_spellings
+    )
 
 
 def _is_close(candidate: Candidate) -> bool:

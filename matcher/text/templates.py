@@ -38,7 +38,7 @@ class Piece:
 
 
 @dataclass(frozen=True, slots=True)
-class Pattern:
+class TemplatePattern:
     """One spelling of a template, with every choice made."""
 
     text: str
@@ -52,7 +52,7 @@ class Pattern:
         """A message that this pattern matches."""
         return self.text.replace(VARIABLE, "x")
 
-    def covers(self, other: "Pattern") -> bool:
+    def covers(self, other: "TemplatePattern") -> bool:
         return self.find(NormalisedText(other.example), len(other.text)) is not None
 
     def find(self, text: NormalisedText, reach: int) -> tuple[Span, ...] | None:
@@ -95,11 +95,6 @@ def named_spellings(template: str) -> list[str]:
     return ["".join(chosen) for chosen in islice(product(*options), MAX_SPELLINGS)]
 
 
-def fixed_parts(spelling: str) -> list[str]:
-    """The text before, between and after the variable parts; some of it may be empty."""
-    return spelling.split(VARIABLE)
-
-
 def occurs(template: str, text: str) -> bool:
     """Whether the text holds the template, in any of its spellings."""
     letters = NormalisedText(text)
@@ -107,21 +102,21 @@ def occurs(template: str, text: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def compile_template(template: str) -> tuple[Pattern, ...]:
+def compile_template(template: str) -> tuple[TemplatePattern, ...]:
     """A pattern for each spelling of the template."""
     return tuple(compile_spelling(spelling) for spelling in spellings(template))
 
 
 @lru_cache(maxsize=8192)
-def compile_spelling(spelling: str) -> Pattern:
-    parts = fixed_parts(plain(spelling))
+def compile_spelling(spelling: str) -> TemplatePattern:
+    parts = plain(spelling).split(VARIABLE)
     pieces = tuple(
         _piece(part, after_variable=index > 0, before_variable=index < len(parts) - 1)
         for index, part in enumerate(parts)
         if squash(part)
     )
     size = sum(len(piece.letters) for piece in pieces)
-    return Pattern(spelling, pieces, not squash(parts[0]), not squash(parts[-1]), size)
+    return TemplatePattern(spelling, pieces, not squash(parts[0]), not squash(parts[-1]), size)
 
 
 def _piece(text: str, *, after_variable: bool, before_variable: bool) -> Piece:

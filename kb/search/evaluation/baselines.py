@@ -12,7 +12,6 @@ from kb.search.evaluation.reports import Report, Tally
 from matcher.ranking.profiles import Profile
 from matcher.ranking.verdicts import Judgement, Ranked
 from matcher.text.masking import VARIABLE
-from matcher.text.templates import spellings
 
 _TOLERATED = 0.03
 _K1, _B = 1.5, 0.75
@@ -27,8 +26,7 @@ def baselines(
     pairs = [
         (case, spelling.replace(VARIABLE, " "))
         for case, profile in profiles.items()
-        for template in profile.templates
-        for spelling in spellings(template)
+        for spelling in profile.all_spellings
     ]
     cases, messages = zip(*pairs, strict=True)
     logs = [report.log for report in reports]

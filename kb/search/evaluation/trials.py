@@ -10,7 +10,6 @@ from matcher.logs.types import UnreadableLog
 from matcher.ranking.matcher import Matcher
 from matcher.ranking.profiles import Profile
 from matcher.ranking.verdicts import Judgement, Signals
-from matcher.text.templates import compile_template
 
 _BURIED_SIZE = 50_000
 
@@ -72,15 +71,11 @@ def own_messages(
     """A report for every case: the error that its verification recorded, or its first message."""
     reports = []
     for number, (case, profile) in enumerate(profiles.items(), 1):
-        log = recorded.get(case) or compile_template(profile.templates[0])[0].example
+        log = recorded.get(case) or profile.patterns[0].example
         reports.append(Report(number, log, "", slugs[case], frozenset([case])))
     return reports
 
 
 def share_message(one: Profile, other: Profile) -> bool:
     """Whether a template of either case covers a message of the other."""
-    ours, theirs = (
-        [pattern for template in profile.templates for pattern in compile_template(template)]
-        for profile in (one, other)
-    )
-    return any(a.covers(b) or b.covers(a) for a in ours for b in theirs)
+    return any(a.covers(b) or b.covers(a) for a in one.patterns for b in other.patterns)

@@ -30,7 +30,7 @@ def folders():
 
 @pytest.fixture(scope="module")
 def lexical(folders):
-    return Matcher(CaseIndex.of({each.slug: Profile.of(each.content) for each in folders}))
+    return Matcher(CaseIndex({each.slug: Profile.of(each.content) for each in folders}))
 
 
 @pytest.fixture(scope="module")

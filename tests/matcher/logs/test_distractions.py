@@ -107,7 +107,7 @@ def test_the_error_is_found_among_distractions(name):
 
 @pytest.mark.parametrize("name", ["AutoTVM trials", "MetaSchedule trials"])
 def test_a_known_failure_of_a_trial_does_not_stand_in_for_the_fatal_error(name):
-    matcher = Matcher(CaseIndex.of({"trial": Profile(("the trial ran out of registers",))}))
+    matcher = Matcher(CaseIndex({"trial": Profile(("the trial ran out of registers",))}))
     (error, first), (_, second), *_ = matcher.judge_log(read_log(LOGS[name]))
     assert (error.message, first.verdict, second.verdict) == (MESSAGE, "unknown", "known")
 

@@ -20,7 +20,7 @@ def cases():
 @pytest.fixture(scope="module")
 def offered(cases):
     """For a log, the cases of its first answer, if that is ``known`` or ``several``."""
-    matcher = Matcher(CaseIndex.of({slug: Profile.of(case) for slug, case in cases.items()}))
+    matcher = Matcher(CaseIndex({slug: Profile.of(case) for slug, case in cases.items()}))
 
     def offered(log):
         judgement = matcher.judge_log(read_log(log))[0][1]

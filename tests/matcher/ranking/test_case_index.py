@@ -33,24 +33,24 @@ def found(index, text):
 
 def test_no_matching_template_is_lost_among_thousands_like_it():
     profiles = crowd(3000)
-    index = CaseIndex.of(profiles)
+    index = CaseIndex(profiles)
     for case in list(profiles)[::30]:
         assert case in found(index, f"Error: {profiles[case].templates[0]} at line 3")
 
 
 def test_a_template_too_short_to_index_is_always_tried():
-    assert found(CaseIndex.of({"short": Profile(("OOM <*> GPU",))}), "OOM on GPU") == {"short"}
+    assert found(CaseIndex({"short": Profile(("OOM <*> GPU",))}), "OOM on GPU") == {"short"}
 
 
 def test_hiding_a_case_leaves_the_whole_index_alone():
-    whole = CaseIndex.of({"kept": Profile(("fresh phrasing",)), "gone": Profile(("doomed text",))})
+    whole = CaseIndex({"kept": Profile(("fresh phrasing",)), "gone": Profile(("doomed text",))})
     rest = whole.without(frozenset({"gone"}))
     assert found(rest, "doomed text, fresh phrasing") == {"kept"} and "gone" not in rest
     assert found(whole, "doomed text, fresh phrasing") == {"kept", "gone"}
 
 
 def test_rare_words_count_for_more_than_common_ones():
-    index = CaseIndex.of(crowd(200) | {"rare": Profile(("winograd",))})
+    index = CaseIndex(crowd(200) | {"rare": Profile(("winograd",))})
     message = squash("winograd cannot bind")
     rare, common = index.overlaps(message, message, ["winograd", "cannot bind"])
     assert rare.of_wording == common.of_wording == 1
@@ -58,4 +58,4 @@ def test_rare_words_count_for_more_than_common_ones():
 
 
 def test_an_empty_catalogue_finds_nothing():
-    assert CaseIndex.of({}).closest_to(b"anything", 5) == []
+    assert CaseIndex({}).closest_to(b"anything", 5) == []

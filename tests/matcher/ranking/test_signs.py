@@ -19,7 +19,7 @@ MISTAKES = """[][0] | ()[0] | ''[0] | [].pop() | {}['weights'] | None.shape | No
 
 
 def is_claimed(template, log, **more):
-    matcher = Matcher(CaseIndex.of({"case": Profile((template,), **more)}))
+    matcher = Matcher(CaseIndex({"case": Profile((template,), **more)}))
     return matcher.judge_log(read_log(log))[0][1].claimed
 
 

@@ -20,7 +20,7 @@ CASES = {
     "pickle": Profile(("Can't pickle local object <*>",), requires=("autotvm",)),
     "untuned": Profile(("No record for workload <*>, so a default is used",), warning=True),
 }
-MATCHER = Matcher(CaseIndex.of(CASES))
+MATCHER = Matcher(CaseIndex(CASES))
 
 
 def traceback(last, file="/opt/tvm/python/tvm/driver.py"):
@@ -72,7 +72,7 @@ def test_the_version_rules_out_causes_but_a_development_build_counts_twice(versi
 
 
 def test_a_case_of_other_releases_is_shown_but_not_claimed():
-    matcher = Matcher(CaseIndex.of({"old": CASES["unfolded"]}))
+    matcher = Matcher(CaseIndex({"old": CASES["unfolded"]}))
     [(_, found)] = matcher.judge_log(read_log("Gadget verification failed for function f"), "0.27")
     assert found.verdict == "similar"
     assert "other releases (before 0.20)" in found.ranked[0].why[-1]
@@ -144,7 +144,7 @@ def test_of_two_failures_the_known_one_comes_first():
 
 
 def judged(profile, log):
-    return Matcher(CaseIndex.of({"only": profile})).judge_log(read_log(log))[0][1]
+    return Matcher(CaseIndex({"only": profile})).judge_log(read_log(log))[0][1]
 
 
 def test_a_general_message_is_known_only_with_a_deciding_cue_or_a_message_of_its_own():
@@ -184,7 +184,7 @@ def test_a_bug_is_not_claimed_for_a_release_that_has_its_fix(affected, version, 
         title="T", summary="S", category="api", cause="C", messages=[{"text": text}],
         fixes=[{"key": "a", "title": "A", "body": "B"}], affected=affected, fixed_in="0.25.0",
     )  # fmt: skip
-    matcher = Matcher(CaseIndex.of({"bug": Profile.of(content)}))
+    matcher = Matcher(CaseIndex({"bug": Profile.of(content)}))
     assert matcher.judge_log(read_log(text), version)[0][1].verdict == expected
 
 
@@ -198,7 +198,7 @@ def test_a_general_message_gives_way_to_the_reason_that_comes_with_it():
         (f"{last}. Bad gadget g1", "gadget"),
         (f"{traceback('TVMError: Bad gadget g1')}\n\n{link}\n\n{last}", "gadget"),
     ]:
-        [(_, found)] = Matcher(CaseIndex.of(cases)).judge_log(read_log(log))
+        [(_, found)] = Matcher(CaseIndex(cases)).judge_log(read_log(log))
         assert [each.case for each in found.ranked] == [expected]
 
 

@@ -32,7 +32,7 @@ PLANNER = "TVMError: ZephyrPlanner: weight tile 7 overflows scratchpad bank 2"
 @pytest.fixture(scope="module")
 def matcher():
     folders = read_cases(Path(__file__).parents[3] / "fixtures" / "cases")
-    return Matcher(CaseIndex.of({each.slug: Profile.of(each.content) for each in folders} | NEW))
+    return Matcher(CaseIndex({each.slug: Profile.of(each.content) for each in folders} | NEW))
 
 
 def raised_in(package, headline):

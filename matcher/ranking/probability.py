@@ -15,7 +15,7 @@ from matcher.ranking.candidates import Candidate
 from matcher.ranking.case_index import CaseIndex
 from matcher.ranking.message_match import read_cues
 from matcher.ranking.passages import Passages
-from matcher.ranking.words import cosine, pairs_of, words_of
+from matcher.ranking.tfidf import cosine, pairs_of, words_of
 from matcher.text.masking import masked, signature
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -52,18 +52,18 @@ class Comparison:
         }
         self._size_of_pairs = sum(map(words.total, self._pairs))
 
-    def shortlist(self, worded: Sequence[Candidate], *, cues: bool) -> list[Candidate]:
-        """Measure the cases closest by wording or by words, except those that a cue rules out."""
+    def shortlist(self, worded: Sequence[Candidate]) -> list[Candidate]:
+        """The cases closest by wording or by words that no cue rules out, likeliest first."""
         known = {each.case: each for each in worded}
-        by_words = self._index.holding(self._vectors.values(), _BY_WORDS)
+        by_words = self._index.sharing_words(self._vectors.values(), _BY_WORDS)
         found = []
         for case in dict.fromkeys((*list(known)[:_BY_WORDING], *by_words)):
             each = known.get(case) or Candidate(case)
-            if cues and each.alignment is None:  # An aligned one has had its cues read.
+            if each.alignment is None:  # An aligned one has had its cues read.
                 each = replace(each, cues=read_cues(self._index[case], self._passages))
             if not each.cues.rule_out:
                 found.append(replace(each, measures=self._measures(each, worded)))
-        return found
+        return with_chances(found)
 
     def _measures(self, candidate: Candidate, worded: Sequence[Candidate]) -> dict[str, float]:
         profile, case = self._index[candidate.case], self._index.words_in(candidate.case)

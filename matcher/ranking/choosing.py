@@ -15,7 +15,7 @@ MOST_SIMILAR = 3
 
 
 @dataclass(frozen=True)
-class Fit:
+class CaseFit:
     """A case that could be the error's, and the reason to think so."""
 
     case: str
@@ -28,7 +28,7 @@ class Fit:
     values: Mapping[str, str] = field(default_factory=dict)
 
 
-def choose(fits: Sequence[Fit], version: str | None) -> Judgement:
+def choose(fits: Sequence[CaseFit], version: str | None) -> Judgement:
     """Narrow cases that share a message by the user's TVM version, then by their cues.
 
     A case that is recorded only for other releases is never claimed: at most it is ``similar``.
@@ -76,7 +76,7 @@ def quote(text: str) -> str:
     return f"“{words if len(words) <= _MAX_QUOTE else words[:_MAX_QUOTE] + '…'}”"
 
 
-def _likelihood(fit: Fit) -> tuple[float, bool, bool, bool, int, str]:
+def _likelihood(fit: CaseFit) -> tuple[float, bool, bool, bool, int, str]:
     # A case whose deciding cues are absent is less likely than a case that has no such cues.
     unmarked = bool(fit.profile.decides) and fit.cues.deciding is None
     required = fit.cues.required is not None

@@ -18,7 +18,7 @@ _WHOLE = "="
 _COMMON = 150
 """A word in more texts than this is not used to find them, so that a search stays fast."""
 
-Vector = Mapping[str, float]
+WordVector = Mapping[str, float]
 
 
 def words_of(text: str) -> list[str]:
@@ -59,13 +59,13 @@ class WordIndex:
     def total(self, words: Iterable[str]) -> float:
         return sum(map(self.weight, words))
 
-    def vector(self, words: Iterable[str]) -> Vector:
+    def vector(self, words: Iterable[str]) -> WordVector:
         """The TF-IDF vector of some words, of unit length."""
         raw = {w: (1 + math.log(count)) * self.weight(w) for w, count in Counter(words).items()}
         length = math.hypot(*raw.values())
         return {word: value / length for word, value in raw.items()}
 
-    def closest(self, vectors: Collection[Vector], limit: int) -> list[int]:
+    def closest(self, vectors: Collection[WordVector], limit: int) -> list[int]:
         """The texts that share most with these vectors together, for their size."""
         found = [(w, value) for each in vectors for w, value in each.items() if w in self._rows]
         if not found:
@@ -78,5 +78,5 @@ class WordIndex:
         return list(rows[np.argsort(-scores, kind="stable")[:limit]].tolist())
 
 
-def cosine(one: Vector, other: Vector) -> float:
+def cosine(one: WordVector, other: WordVector) -> float:
     return sum(one[word] * other[word] for word in one.keys() & other.keys())
