@@ -13,7 +13,7 @@ from kb.imports.details import ThreadDetails, code_blocks, snippets_in
 from kb.imports.remedies import Remedy
 from kb.imports.threads import Thread
 from matcher.logs.types import LoggedError
-from matcher.ranking.report_symptoms import headline, top_frames
+from matcher.ranking.report_symptoms import top_frames
 from matcher.releases import parse_release
 from matcher.text.links import thread_key
 from matcher.text.masking import templates_for
@@ -48,7 +48,7 @@ def draft_data(
     Only the ``opening`` error gets the thread's title, code and answer, which are about it.
     Summary, category and cause are left for a person to write.
     """
-    about = shortened(headline(error), 80) if error else ""
+    about = shortened(error.headline, 80) if error else ""
     credit = thread.title or (f"A thread about “{about}”" if about else "A saved thread")
     pulls = ({"title": _pull_title(url), "url": url} for url in details.pull_requests)
     data: dict[str, Any] = {

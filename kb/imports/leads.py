@@ -19,7 +19,6 @@ from kb.imports.threads import Thread
 from kb.search.answers import JudgedError, answer
 from matcher.logs.prose import trouble
 from matcher.logs.types import UnreadableLog
-from matcher.ranking.report_symptoms import headline
 from matcher.text.links import thread_key
 
 MOST_PER_THREAD = 4
@@ -38,7 +37,7 @@ def import_thread(item: Item, thread: Thread) -> None:
             thread=identity,
             error=drafting.error_key(error.message) if error else "",
             defaults={
-                "message": headline(error) if error else "",
+                "message": error.headline if error else "",
                 "data": data,
                 "versions": details.versions,
                 "target": details.target,

@@ -38,8 +38,8 @@ def reports_like(
     answers = []
     for each in found:
         scored = [
-            (likeness.score, ShownReport(**rows[number], why=likeness.why))
-            for number, likeness in each[:_MOST_WEIGHED]
+            (match.score, ShownReport(**rows[number], why=match.why))
+            for number, match in each[:_MOST_WEIGHED]
             if number in rows
         ]
         # Among about equally similar reports, those with a known outcome come first.

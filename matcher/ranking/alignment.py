@@ -1,4 +1,4 @@
-"""How a message differs from a template that it nearly matches.
+"""How a message differs from a case's template, or a report's message, that it nearly matches.
 
 A cut-off message lacks words, a reworded one has other words, and a lookalike has another name in
 an otherwise equal sentence. A similarity score cannot separate these, but only the last is a

@@ -1,19 +1,19 @@
 """Find the reports that are of the same fault as an error.
 
 The index picks a few candidates by their rarer words and frames. Each is then compared
-with the error word by word. The embedding decides only those that are left in doubt, so no vectors
-are stored, and most errors never need the model.
+with the error: by the words that they share, and by the alignment that cases use too. The embedding
+decides only those that are left in doubt, so no vectors are stored.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
+from matcher.ranking.alignment import Alignment, align
 from matcher.ranking.embedding import ModelUnavailable, Vectors
 from matcher.ranking.report_symptoms import Symptoms
 from matcher.text.index import GAP, GRAM, GramIndex, grams_of
-from matcher.text.normalising import squash
+from matcher.text.normalising import NormalisedText, squash
 
 Embed = Callable[[Sequence[str]], Vectors]
 
@@ -28,6 +28,8 @@ _SAME_WORDS = 0.8
 _IN_DOUBT = 0.6
 _SAME_MEANING = 0.85
 _LONG_ENOUGH_TO_BE_CUT = 7.0
+_LONG_MESSAGE = 60
+"""Amid this many equal letters, one other plain word is likely a name that the user chose."""
 
 
 @dataclass(frozen=True)
@@ -51,16 +53,17 @@ class ReportIndex:
 
     def like(self, error: Symptoms, embed: Embed | None = None) -> list[tuple[int, ReportMatch]]:
         """The numbers of this fault's reports, each with the reason, the most similar first."""
+        rows = self._index.closest(grams_of(_letters(error)), _CANDIDATES)
         compared = [
-            (likeness, symptoms, numbers)
-            for symptoms, numbers in self._candidates(error)
-            if (likeness := compare(error, symptoms))
+            (match, symptoms, numbers)
+            for symptoms, numbers in (self._groups[row] for row in rows)
+            if (match := _compare(error, symptoms))
         ]
         compared.sort(key=lambda each: -each[0].score)
         kept = [each for each in compared if each[0].sure]
         if embed and not kept and compared and _means_the_same(error, compared[0][1], embed):
             kept = compared[:1]
-        return [(number, likeness) for likeness, _, numbers in kept for number in numbers]
+        return [(number, match) for match, _, numbers in kept for number in numbers]
 
     def clusters(self) -> list[list[int]]:
         """The reports grouped by message, or by place if they have none; the largest first."""
@@ -69,10 +72,6 @@ class ReportIndex:
             if key := symptoms.words[:_CLUSTER_WORDS] or symptoms.frames[:1]:
                 groups[key] += numbers
         return sorted(groups.values(), key=len, reverse=True)
-
-    def _candidates(self, error: Symptoms) -> list[tuple[Symptoms, list[int]]]:
-        grams = grams_of(_letters(error))
-        return [self._groups[row] for row in self._index.closest(grams, _CANDIDATES)]
 
 
 def _letters(symptoms: Symptoms) -> bytes:
@@ -92,7 +91,7 @@ def _means_the_same(error: Symptoms, report: Symptoms, embed: Embed) -> bool:
     return float(ours @ theirs) >= _SAME_MEANING
 
 
-def compare(error: Symptoms, report: Symptoms) -> ReportMatch | None:
+def _compare(error: Symptoms, report: Symptoms) -> ReportMatch | None:
     """Why a report is of the same fault as the error; None if it may well be of another."""
     frames = [frame for frame in error.frames if frame in report.frames]
     same_place = not {*error.frames[:2]}.isdisjoint(report.frames[:2])
@@ -117,9 +116,11 @@ def compare(error: Symptoms, report: Symptoms) -> ReportMatch | None:
     if shared < telling and not same_place and (elsewhere or likeness < 1 or not named):
         return None
     score = round(likeness + 0.1 * same_place - 0.1 * elsewhere, 2)
-    if ours == theirs and not _quotes_another_name(error, report):
+    if error.quoted and report.quoted and error.quoted.isdisjoint(report.quoted):
+        return None
+    if ours == theirs:
         return ReportMatch(score, ("It has the same message.", *place))
-    if _quotes_another_name(error, report) or _names_another_thing(error, report):
+    if _names_another_thing(align(report.template, NormalisedText(error.text))):
         return None
     # People often quote a failed check without the sentence that follows it.
     quoted = same_place and shared >= _TELLING and error.words[: len(report.words)] == report.words
@@ -134,28 +135,7 @@ def compare(error: Symptoms, report: Symptoms) -> ReportMatch | None:
     return None
 
 
-def _quotes_another_name(error: Symptoms, report: Symptoms) -> bool:
-    return bool(error.quoted and report.quoted) and error.quoted.isdisjoint(report.quoted)
-
-
-def _names_another_thing(error: Symptoms, report: Symptoms) -> bool:
+def _names_another_thing(found: Alignment) -> bool:
     """Whether the messages are one sentence about different operators, symbols or files."""
-    steps = SequenceMatcher(None, error.words, report.words, autojunk=False).get_opcodes()
-    same = sum(end - start for step, start, end, _, _ in steps if step == "equal")
-    for step, start, end, their_start, their_end in steps:
-        ours, theirs = error.words[start:end], report.words[their_start:their_end]
-        if step != "replace" or {*ours} & {*theirs}:
-            continue
-        if their_start == len(report.words) - 1 and _is_cut(theirs[0], ours[0], report):
-            continue
-        if max(map(error.weight, ours)) < 1 and max(map(report.weight, theirs)) < 1:
-            continue
-        named = error.names.intersection(ours) and report.names.intersection(theirs)
-        if named or same < 10 or end == len(error.words) or their_end == len(report.words):
-            return True
-    return False
-
-
-def _is_cut(last: str, whole: str, report: Symptoms) -> bool:
-    """Whether a report's message is long, and was cut off in the middle of a word."""
-    return whole.startswith(last) and len(report.words) > 12
+    amid_equal_words = found.kept >= _LONG_MESSAGE and found.keeps_end
+    return found.contradicted and (found.loses_name or not amid_equal_words)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 
 from matcher.logs.types import Frame, LoggedError
-from matcher.text.masking import masked
+from matcher.text.masking import VARIABLE, masked
 from matcher.text.normalising import plain
 
 _MOST_WORDS = 40
@@ -35,6 +36,7 @@ _FILLER = frozenset(
     this that has have had do does did can cannot could should must may please you your error
     errors failed check tvm nullptr defined size object type t s got get when if""".split()  # noqa: SIM905
 )
+_USERS_VARIABLE = re.compile(r"`[^`]{1,80}`")
 
 _PLUMBING = re.compile(
     r"_ffi/(?:base|_c)|packed_func|tvm_ffi|\.pxi|:<\w+>|runpy|^std::|^_+(?:libc|start|GI|pthread)"
@@ -56,8 +58,14 @@ class Symptoms:
     """The exception's class, if it is one of Python's that says something."""
     frames: tuple[str, ...]
     """Short names of the innermost calls, without generic ones that every failure has."""
-    quoted: frozenset[str] = frozenset()
+    quoted: frozenset[str]
     """The whole names that the message puts in quotes or braces, such as ``tvm.relay``."""
+    text: str = field(compare=False)
+    """The words as they were written, with ``<*>`` for numbers and paths."""
+
+    @property
+    def template(self) -> str:
+        return _USERS_VARIABLE.sub(VARIABLE, self.text)
 
     def weight(self, word: str) -> float:
         """A word's weight as evidence. It does not depend on which other reports there are."""
@@ -69,8 +77,9 @@ def symptoms_of(message: str, frames: Iterable[str] = (), title: str = "") -> Sy
     text = plain(message[:1500])
     kind = _SPECIFIC_TYPE.search(text, 0, 60)
     text = masked(_BOILERPLATE.sub(" ", _LABEL.sub(" ", text)))
-    words, names = [], set()
-    for found in _WORD.finditer(text):
+    words, names, end = [], set(), 0
+    for found in islice(_WORD.finditer(text), _MOST_WORDS):
+        end = found.end()
         word = _COUNTER.sub("", found[0]).replace("_", "").lower()  # Markdown loses underscores.
         words.append(word)
         before = text[found.start() - 1 : found.start()]
@@ -82,22 +91,17 @@ def symptoms_of(message: str, frames: Iterable[str] = (), title: str = "") -> Sy
         )
         if quoted or (spelt_so and before != "`"):  # Backticks hold user variables.
             names.add(word)
-        if len(words) == _MOST_WORDS:
-            break
     calls = [name for frame in frames if (name := _short_name(frame))]
     if not words and not calls:
         calls = _PASS_NAME.findall(title)
     top = tuple(dict.fromkeys(calls))[:_MOST_FRAMES]
     quoted_names = frozenset(name.replace("_", "") for name in _QUOTED.findall(text))
-    return Symptoms(tuple(words), frozenset(names), kind[0] if kind else "", top, quoted_names)
+    type_ = kind[0] if kind else ""
+    return Symptoms(tuple(words), frozenset(names), type_, top, quoted_names, text[: end + 1])
 
 
 def symptoms_in(error: LoggedError) -> Symptoms:
-    return symptoms_of(headline(error), top_frames(error.frames))
-
-
-def headline(error: LoggedError) -> str:
-    return f"{error.type}: {error.message}" if error.type else error.message
+    return symptoms_of(error.headline, top_frames(error.frames))
 
 
 def top_frames(frames: Sequence[Frame]) -> tuple[str, ...]:

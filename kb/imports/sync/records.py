@@ -11,7 +11,7 @@ from kb.imports.remedies import SOLVED_TITLE, Remedy, find_remedy, remedy_from
 from kb.imports.scrubbing import public_link, scrub
 from kb.imports.threads import ImportProblem, Thread, TooLarge
 from kb.reports.storing import Quotation
-from matcher.ranking.report_symptoms import headline, top_frames
+from matcher.ranking.report_symptoms import top_frames
 from matcher.reports import LONGEST_ERROR, Record, State
 
 LONGEST_QUOTATION = 400
@@ -35,7 +35,7 @@ def opening_record(thread: Thread, created: datetime.datetime | None) -> Record 
                 url=thread.url,
                 title=thread.title or "Untitled",
                 year=created.year if created else None,
-                error=headline(finding.error)[:LONGEST_ERROR],
+                error=finding.error.headline[:LONGEST_ERROR],
                 frames=top_frames(finding.error.frames),
                 tvm_version=next(iter(extract_details(thread).versions), "")[:40],
                 reviewed=False,
