@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.striking import struck
 from kb.local.paths import BUNDLE, data_dir
-from kb.search.evaluation.reports import Report, Tally, read_reports
+from kb.search.evaluation.labelled import LabelledLog, Tally, read_labelled
 from kb.search.evaluation.trials import judge
 from matcher.casefiles.reading import read_cases
 from matcher.logs.parse import read_log
@@ -37,7 +37,7 @@ _SWEEPS = (
 class Trial:
     """A log, and the knowledge base that it is judged against."""
 
-    report: Report
+    report: LabelledLog
     profiles: Mapping[str, Profile]
     index: CaseIndex
 
@@ -68,11 +68,11 @@ def main() -> None:
     options = parser.parse_args()
     cases = list(read_cases(BUNDLE / "fixtures" / "cases"))
     profiles = {each.slug: Profile.of(each.content) for each in cases}
-    reports = read_reports(options.file, {s: c.slug for c in cases for s in (c.slug, *c.aliases)})
+    reports = read_labelled(options.file, {s: c.slug for c in cases for s in (c.slug, *c.aliases)})
     whole = CaseIndex(profiles)
     reworded = [_without_wording(report, profiles) for report in reports if report.fault]
     caseless = [
-        Trial(r, {c: p for c, p in profiles.items() if c not in r.fair}, whole.without(r.fair))
+        Trial(r, {c: p for c, p in profiles.items() if c not in r.right}, whole.without(r.right))
         for r in reports
     ]
 
@@ -92,9 +92,9 @@ def main() -> None:
         row(name, ExactSearch(name))
 
 
-def _without_wording(report: Report, profiles: Mapping[str, Profile]) -> Trial:
+def _without_wording(report: LabelledLog, profiles: Mapping[str, Profile]) -> Trial:
     errors = read_log(report.log).errors
-    changed = {**profiles, **{case: struck(profiles[case], errors) for case in report.fair}}
+    changed = {**profiles, **{case: struck(profiles[case], errors) for case in report.right}}
     return Trial(report, changed, CaseIndex(changed))
 
 

@@ -18,7 +18,7 @@ from scipy.optimize import minimize
 from benchmarks.ranking import ExactSearch
 from benchmarks.striking import struck
 from kb.local.paths import BUNDLE
-from kb.search.evaluation.reports import read_reports
+from kb.search.evaluation.labelled import read_labelled
 from matcher.casefiles.reading import read_cases
 from matcher.casefiles.schema import CaseFolder
 from matcher.logs.parse import read_log
@@ -72,14 +72,14 @@ def _labelled(
     cases: Sequence[CaseFolder], profiles: Mapping[str, Profile], without: Path | None
 ) -> Iterator[Labelled]:
     slugs = {slug: each.slug for each in cases for slug in (each.slug, *each.aliases)}
-    kept = read_reports(without, slugs) if without else []
+    kept = read_labelled(without, slugs) if without else []
     threads, texts = {thread_key(each.url) for each in kept}, [squash(each.log) for each in kept]
     for case in cases:
         for log in case.content.examples:
             if not any(squash(log) in text for text in texts):
                 yield Labelled(read_log(log), frozenset([case.slug]))
-    for report in read_reports(BUNDLE / "tests/kb/search/regression.jsonl", slugs):
-        yield Labelled(read_log(report.log), report.fair)
+    for report in read_labelled(BUNDLE / "tests/kb/search/regression.jsonl", slugs):
+        yield Labelled(read_log(report.log), report.right)
     matcher = Matcher(CaseIndex(profiles), signals=Signals(lexical=False))
     for record in read_records(BUNDLE / "fixtures" / "reports"):
         if record.key not in threads:

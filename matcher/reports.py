@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from matcher.text.files import read_json_lines
 from matcher.text.links import thread_key
 
 State = Literal["unknown", "open", "closed", "answered", "fixed"]
@@ -16,10 +17,6 @@ MOST_FRAMES = 10
 
 _LINK = r"https?://[!-~]{1,990}"
 _Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
-
-
-class ReportFileError(Exception):
-    """A file of reports cannot be read. The text names the file, the line and the cause."""
 
 
 class Record(BaseModel):
@@ -69,22 +66,9 @@ def combine(reviewed: Record, synced: Record) -> Record:
 
 
 def read_records(path: Path) -> list[Record]:
-    """The records of a file, or of each ``.jsonl`` file in a folder. Raises ReportFileError."""
-    if path.is_dir():
-        return [
-            record for file in sorted(path.glob("[!.]*.jsonl")) for record in read_records(file)
-        ]
-    records = []
-    lines = path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines()
-    for number, line in enumerate(lines, 1):
-        try:
-            if line.strip():
-                records.append(Record.model_validate_json(line))
-        except ValidationError as error:
-            first = error.errors()[0]
-            field = "".join(f"{part}: " for part in first["loc"][:1])
-            raise ReportFileError(f"{path}:{number}: {field}{first['msg']}") from None
-    return records
+    """The records of a file, or of each ``.jsonl`` file in a folder. Raises FileError."""
+    files = sorted(path.glob("[!.]*.jsonl")) if path.is_dir() else [path]
+    return [record for file in files for record in read_json_lines(file, Record).values()]
 
 
 def write_records(records: Iterable[Record], path: Path) -> None:

@@ -9,8 +9,9 @@ from django.db import transaction
 
 from kb.cases import revising
 from kb.cases.models import Alias, Case, Revision, Verification
-from matcher.casefiles.reading import CASE_FILE, CaseFileError
+from matcher.casefiles.reading import CASE_FILE
 from matcher.casefiles.schema import CaseFolder
+from matcher.text.files import FileError
 
 REPORTS_FILE = "reports.jsonl"
 
@@ -62,7 +63,7 @@ def import_folders(folders: Sequence[CaseFolder], root: Path) -> Counter[str]:
             results[_import(folder)] += 1
         except revising.Refused as refusal:
             path = root if (root / CASE_FILE).exists() else root / folder.slug
-            raise CaseFileError(path / CASE_FILE, 1, str(refusal)) from None
+            raise FileError(path / CASE_FILE, 1, str(refusal)) from None
     return results
 
 

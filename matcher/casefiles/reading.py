@@ -9,18 +9,13 @@ from pydantic import ValidationError
 
 from matcher.casefiles.schema import CaseFolder
 from matcher.diffs import PatchError, apply_diff
-from matcher.text.decoding import UNICODE, decode
+from matcher.text.files import FileError, read_text
 
 FORMATS = ("1", "2")
 CASE_FILE = "case.yaml"
 PROOF_FILE = "evidence.yaml"
 REPRODUCTION_FILE = "repro.py"
 FILES_FOLDER = "files"
-
-
-class CaseFileError(ValueError):
-    def __init__(self, path: Path, line: int, reason: str) -> None:
-        super().__init__(f"{path}:{line}: {reason}")
 
 
 def read_cases(root: Path) -> list[CaseFolder]:
@@ -58,21 +53,21 @@ def _add_code(folder: Path, case_file: "_Yaml") -> None:
     reproduction, fixes = case_file.data.get("reproduction"), case_file.data.get("fixes")
     if not isinstance(reproduction, dict):
         for stray in sorted([*folder.glob(REPRODUCTION_FILE), *_visible(folder, "*.diff")]):
-            raise CaseFileError(stray, 1, f"{CASE_FILE} has no 'reproduction' section")
+            raise FileError(stray, 1, f"{CASE_FILE} has no 'reproduction' section")
         return
-    reproduction["code"] = code = _read_text(folder / REPRODUCTION_FILE)
+    reproduction["code"] = code = read_text(folder / REPRODUCTION_FILE)
     files = _visible(folder / FILES_FOLDER, "*")
-    reproduction["files"] = {path.name: _read_text(path) for path in files}
+    reproduction["files"] = {path.name: read_text(path) for path in files}
     if not isinstance(fixes, list):
         return
     by_key = {str(fix.get("key")): fix for fix in fixes if isinstance(fix, dict)}
     for path in _visible(folder, "*.diff"):
         if path.stem not in by_key:
-            raise CaseFileError(path, 1, f"no fix has the key {path.stem!r}")
+            raise FileError(path, 1, f"no fix has the key {path.stem!r}")
         try:
-            by_key[path.stem]["patched"] = apply_diff(code, _read_text(path))
+            by_key[path.stem]["patched"] = apply_diff(code, read_text(path))
         except PatchError as error:
-            raise CaseFileError(path, error.line, str(error)) from None
+            raise FileError(path, error.line, str(error)) from None
 
 
 def _visible(folder: Path, pattern: str) -> list[Path]:
@@ -81,46 +76,36 @@ def _visible(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for path in found if not path.name.startswith("."))
 
 
-def _read_text(path: Path) -> str:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise CaseFileError(path, 1, error.strerror or "cannot be read") from None
-    if (text := decode(data, UNICODE)) is None:
-        raise CaseFileError(path, 1, "not UTF-8; save the file as UTF-8")
-    return text.replace("\r\n", "\n")
-
-
 class _Yaml:
     """A YAML mapping that remembers its lines. Scalars stay strings, so 0.20 is not 0.2."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        text = _read_text(path)
+        text = read_text(path)
         try:
             documents = yaml.compose_all(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
             filled = [each for each in documents if not _is_null(each)]
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise CaseFileError(path, line, error.problem or "not valid YAML") from None
+            raise FileError(path, line, error.problem or "not valid YAML") from None
         except yaml.reader.ReaderError as error:
             line = text.encode().count(b"\n", 0, error.position) + 1
-            raise CaseFileError(path, line, error.reason) from None
+            raise FileError(path, line, error.reason) from None
         if len(filled) > 1:
-            raise CaseFileError(path, filled[1].start_mark.line + 1, "a file holds one document")
+            raise FileError(path, filled[1].start_mark.line + 1, "a file holds one document")
         root = filled[0] if filled else None
         if not isinstance(root, yaml.MappingNode):
-            raise CaseFileError(path, 1, "expected 'key: value' lines")
+            raise FileError(path, 1, "expected 'key: value' lines")
         self._lines: dict[tuple[str | int, ...], int] = {(): 1}
         self._seen: set[int] = set()
         self.data: dict[str, Any] = self._build(root, ())
 
-    def error(self, place: Sequence[str | int], reason: str) -> CaseFileError:
+    def error(self, place: Sequence[str | int], reason: str) -> FileError:
         known = tuple(place)
         while known not in self._lines:
             known = known[:-1]
         name = ".".join(map(str, place))
-        return CaseFileError(self.path, self._lines[known], f"{name}: {reason}" if name else reason)
+        return FileError(self.path, self._lines[known], f"{name}: {reason}" if name else reason)
 
     def _build(self, node: yaml.Node, place: tuple[str | int, ...]) -> Any:
         self._lines.setdefault(place, node.start_mark.line + 1)

@@ -9,12 +9,12 @@ import yaml
 from matcher.casefiles.reading import (
     CASE_FILE,
     FILES_FOLDER,
+    FORMATS,
     PROOF_FILE,
     REPRODUCTION_FILE,
 )
-from matcher.casefiles.schema import CaseContent, CaseFolder, Proof
+from matcher.casefiles.schema import CaseFolder, Proof
 from matcher.diffs import make_diff
-from matcher.text.templates import NAMED_VARIABLE
 
 
 class _Dumper(yaml.SafeDumper):
@@ -41,7 +41,7 @@ def write_case(case: CaseFolder, root: Path) -> Path:
             if fix.get("patched", reproduction.code) != reproduction.code:
                 diff = make_diff(reproduction.code, fix.pop("patched"), REPRODUCTION_FILE)
                 (folder / f"{fix['key']}.diff").write_text(diff, "utf-8")
-    _dump({"format": _format(case.content), **data, **content}, folder / CASE_FILE)
+    _dump({"format": int(FORMATS[-1]), **data, **content}, folder / CASE_FILE)
     write_proofs(case.proofs, folder)
     return folder
 
@@ -52,13 +52,6 @@ def write_proofs(proofs: Iterable[Proof], folder: Path) -> None:
         _dump({"proofs": records}, folder / PROOF_FILE)
     else:
         (folder / PROOF_FILE).unlink(missing_ok=True)
-
-
-def _format(content: CaseContent) -> int:
-    """The oldest format that can hold the case, so that older readers keep working."""
-    newer = [content.activities, content.examples, content.lookalikes]
-    newer_messages = (m.general or NAMED_VARIABLE.search(m.text) for m in content.messages)
-    return 2 if any(newer) or any(newer_messages) else 1
 
 
 def _dump(data: dict[str, Any], path: Path) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from kb.search.embedder import Model
-from kb.search.evaluation.reports import Report, Tally
+from kb.search.evaluation.labelled import LabelledLog, Tally
 from matcher.ranking.profiles import Profile
 from matcher.ranking.verdicts import Judgement, Ranked
 from matcher.text.masking import VARIABLE
@@ -21,7 +21,7 @@ Scores = NDArray[Any]
 
 
 def baselines(
-    reports: Sequence[Report], profiles: Mapping[str, Profile], model: Model | None
+    samples: Sequence[LabelledLog], profiles: Mapping[str, Profile], model: Model | None
 ) -> dict[str, Tally]:
     pairs = [
         (case, spelling.replace(VARIABLE, " "))
@@ -29,11 +29,11 @@ def baselines(
         for spelling in profile.all_spellings
     ]
     cases, messages = zip(*pairs, strict=True)
-    logs = [report.log for report in reports]
+    logs = [sample.log for sample in samples]
     scores = {"BM25": _bm25(logs, messages), "Character TF-IDF": _tfidf(logs, messages)}
     if model:
         scores["Embedding of the raw log"] = model.embed(logs) @ model.embed(messages).T
-    return {name: _at_best_threshold(reports, cases, each) for name, each in scores.items()}
+    return {name: _at_best_threshold(samples, cases, each) for name, each in scores.items()}
 
 
 def _bm25(logs: Sequence[str], messages: Sequence[str]) -> Scores:
@@ -53,15 +53,17 @@ def _tfidf(logs: Sequence[str], messages: Sequence[str]) -> Scores:
     return np.asarray((grams.transform(logs) @ indexed.T).toarray())
 
 
-def _at_best_threshold(reports: Sequence[Report], cases: Sequence[str], scores: Scores) -> Tally:
+def _at_best_threshold(
+    samples: Sequence[LabelledLog], cases: Sequence[str], scores: Scores
+) -> Tally:
     """Score a baseline at the threshold that is best for these logs, which favours it."""
     best = [Ranked(cases[row.argmax()], float(row.max()), ()) for row in scores]
     mistakes = [
         found.score
-        for report, found in zip(reports, best, strict=True)
-        if found.case not in report.fair
+        for sample, found in zip(samples, best, strict=True)
+        if found.case not in sample.right
     ]
-    refused = sorted(mistakes, reverse=True)[int(_TOLERATED * len(reports)) :]
+    refused = sorted(mistakes, reverse=True)[int(_TOLERATED * len(samples)) :]
     least = refused[0] if refused else -np.inf
     judged = [Judgement("known" if found.score > least else "similar", (found,)) for found in best]
-    return Tally.of(reports, judged)
+    return Tally.of(samples, judged)

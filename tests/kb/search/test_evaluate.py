@@ -56,7 +56,7 @@ def test_it_compares_with_baselines_and_leaves_cases_out(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "complaint"),
-    [("", "holds no logs"), ('{"log": "x"}', "line 1: fault"), ("\nnot json", "line 2")],
+    [("", "holds no logs"), ('{"log": "x"}', ":1: fault"), ("\nnot json", ":2: Invalid JSON")],
 )
 def test_a_bad_file_is_refused_with_its_line(tmp_path, text, complaint):
     published()

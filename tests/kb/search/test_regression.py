@@ -13,7 +13,7 @@ from django.core.management import call_command
 
 from kb.cases.models import Case, Verification
 from kb.search.evaluation import trials
-from kb.search.evaluation.reports import Tally, read_reports
+from kb.search.evaluation.labelled import Tally, read_labelled
 from kb.search.snapshot import current_matcher
 from matcher.casefiles.reading import read_cases
 from matcher.ranking.case_index import CaseIndex
@@ -36,7 +36,7 @@ def lexical(folders):
 @pytest.fixture(scope="module")
 def reports(folders):
     ids = {slug: each.slug for each in folders for slug in (each.slug, *each.aliases)}
-    return read_reports(FILE, ids)
+    return read_labelled(FILE, ids)
 
 
 @pytest.mark.django_db
@@ -44,7 +44,7 @@ def test_every_log_gets_its_case_and_no_lookalike_is_claimed():
     call_command("loadcases", stdout=StringIO())
     call_command("reindex", fetch=True, stdout=StringIO())
     ids = {slug: str(pk) for slug, pk in Case.objects.values_list("slug", "pk")}
-    matcher, reports = current_matcher(), read_reports(FILE, ids)
+    matcher, reports = current_matcher(), read_labelled(FILE, ids)
     judged = [(report, trials.judge(matcher, report.log)) for report in reports]
     assert [r.line for r, found in judged if r.wrongly_claimed(found)] == []
     assert [r.fault for r, found in judged if r.fault and not r.right_first(found)] == []
@@ -55,7 +55,7 @@ def test_every_log_gets_its_case_and_no_lookalike_is_claimed():
     recorded = {str(pk): text for pk, text in Verification.objects.values_list("case", "error")}
     own = trials.own_messages({pk: matcher.index[pk] for pk in slugs}, slugs, recorded)
     confusions = [each for each in trials.left_out(matcher, own) if not each.shares_message]
-    assert [(each.report.fault, slugs[each.case]) for each in confusions] == []
+    assert [(each.sample.fault, slugs[each.case]) for each in confusions] == []
 
 
 def test_damage_costs_at_most_two_points(lexical, reports):
@@ -71,7 +71,7 @@ def test_with_its_case_left_out_no_error_is_known_as_an_unrelated_one(lexical, f
     recorded = {each.slug: proof.error for each in folders for proof in each.proofs}
     own = trials.own_messages(profiles, {slug: slug for slug in profiles}, recorded)
     confusions = [each for each in trials.left_out(lexical, own) if not each.shares_message]
-    assert [(each.report.fault, each.case) for each in confusions] == []
+    assert [(each.sample.fault, each.case) for each in confusions] == []
 
 
 NOTE = "note: run with `TVM_BACKTRACE=1` environment variable to display a backtrace."

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matcher.casefiles.reading import CaseFileError, read_case, read_cases
+from matcher.casefiles.reading import read_case, read_cases
 from matcher.casefiles.schema import CaseFolder
 from matcher.casefiles.writing import write_case
+from matcher.text.files import FileError
 from tests import factories
 
 
@@ -37,7 +38,7 @@ def test_files_saved_on_windows_read_the_same(tmp_path, encoding):
     ("name", "old", "new", "reason"),
     [
         ("case.yaml", "category: schedule", "category: cooking", "category"),
-        ("case.yaml", "format: 1", "format: 3", "expected 1"),
+        ("case.yaml", "format: 2", "format: 3", "expected 1"),
         ("case.yaml", "  title: Attach\n", "  evidence: verified\n  title: Attach\n", "evidence"),
         ("case.yaml", "category: schedule", "title: Twice\ncategory: schedule", "given twice"),
         ("attach.diff", " build()", " other()", "does not match"),
@@ -49,7 +50,7 @@ def test_a_fault_is_named_with_its_file_and_line(tmp_path, name, old, new, reaso
     text = path.read_text()
     line = text[: text.index(old)].count("\n") + 1
     path.write_text(text.replace(old, new))
-    with pytest.raises(CaseFileError, match=f"{name}:{line}: .*{reason}"):
+    with pytest.raises(FileError, match=f"{name}:{line}: .*{reason}"):
         read_case(path.parent)
 
 
@@ -67,5 +68,5 @@ def test_the_word_null_and_a_second_document_are_not_lost(tmp_path):
     assert read_case(folder) == case
     with (folder / "case.yaml").open("a") as file:
         file.write("---\ntitle: Another\n")
-    with pytest.raises(CaseFileError, match="one document"):
+    with pytest.raises(FileError, match="one document"):
         read_case(folder)

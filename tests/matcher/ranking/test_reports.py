@@ -8,7 +8,8 @@ from matcher.logs.parse import read_log
 from matcher.ranking.embedding import DEFAULT_MODEL, load_embedder
 from matcher.ranking.report_index import ReportIndex
 from matcher.ranking.report_symptoms import symptoms_in, symptoms_of, top_frames
-from matcher.reports import Record, ReportFileError, combine, read_records
+from matcher.reports import Record, combine, read_records
+from matcher.text.files import FileError
 
 CRASH = """\
 Thread 1 "python" received signal SIGSEGV, Segmentation fault.
@@ -61,7 +62,7 @@ def test_a_report_is_fixed_only_if_its_own_error_is(issue, state, fixed_in):
 )
 def test_a_bad_record_is_refused_with_its_line_and_field(tmp_path, line, cause):
     (tmp_path / "a.jsonl").write_bytes(f"\ufeff\r\n{line}\r\n".encode())
-    with pytest.raises(ReportFileError, match=cause):
+    with pytest.raises(FileError, match=cause):
         read_records(tmp_path)
 
 

@@ -5,7 +5,8 @@ from django.core.management.base import BaseCommand, CommandError
 
 from kb.cases.bundled import load_bundled
 from kb.counts import describe_counts
-from matcher.casefiles.reading import CaseFileError, read_cases
+from matcher.casefiles.reading import read_cases
+from matcher.text.files import FileError
 
 
 class Command(BaseCommand):
@@ -14,6 +15,6 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             results = load_bundled(read_cases(settings.BUNDLED_CASES))
-        except CaseFileError as error:
+        except FileError as error:
             raise CommandError(error) from error
         self.stdout.write(f"Bundled cases: {describe_counts(results)}.")

@@ -6,9 +6,10 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from kb.counts import describe_counts
 from kb.curation.folders import REPORTS_FILE, import_folders
 from kb.reports.storing import store
-from matcher.casefiles.reading import CaseFileError, read_cases
+from matcher.casefiles.reading import read_cases
 from matcher.ranking.breadth import measure
-from matcher.reports import ReportFileError, read_records
+from matcher.reports import read_records
+from matcher.text.files import FileError
 
 
 class Command(BaseCommand):
@@ -23,7 +24,7 @@ class Command(BaseCommand):
             reports = read_records(root / REPORTS_FILE) if (root / REPORTS_FILE).exists() else []
             folders = read_cases(root)
             results = import_folders(folders, root)
-        except (CaseFileError, ReportFileError) as error:
+        except FileError as error:
             raise CommandError(f"{error}\nNothing was imported.") from error
         except OSError as error:
             raise CommandError(f"Cannot read {root}: {error.strerror}") from error

@@ -12,7 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from kb.origins.contradictions import contradictions
 from kb.origins.indexing import index_clone, index_installed
-from matcher.casefiles.reading import CaseFileError, read_cases
+from matcher.casefiles.reading import read_cases
 from matcher.releases import parse_release
 from matcher.source.checkouts import OFFICIAL, Checkout
 from matcher.source.installed import Installed, read_installed
@@ -24,6 +24,7 @@ from matcher.source.names.table import BUNDLED as TABLE
 from matcher.source.names.table import Table
 from matcher.source.names.tabulating import tabulate
 from matcher.source.repository import Repository, RepositoryError, website_of
+from matcher.text.files import FileError
 from runner.runtimes.store import Store
 from runner.sandbox.runtime import Runtime
 
@@ -67,7 +68,7 @@ class Command(BaseCommand):
                 case "bundle":
                     clones = Repository(options["path"]), Repository(options["ffi"])
                     self._bundle(*clones, options["output"])
-        except (RepositoryError, CaseFileError, OSError) as error:
+        except (RepositoryError, FileError, OSError) as error:
             raise CommandError(error) from None
 
     def _index(self, options: dict[str, Any]) -> None:

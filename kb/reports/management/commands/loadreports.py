@@ -5,7 +5,8 @@ from django.core.management.base import BaseCommand, CommandError
 
 from kb.counts import describe_counts
 from kb.reports.storing import load_bundled
-from matcher.reports import ReportFileError, read_records
+from matcher.reports import read_records
+from matcher.text.files import FileError
 
 
 class Command(BaseCommand):
@@ -14,6 +15,6 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             results = load_bundled(read_records(settings.BUNDLED_REPORTS))
-        except ReportFileError as error:
+        except FileError as error:
             raise CommandError(error) from error
         self.stdout.write(f"Bundled reports: {describe_counts(results)}.")

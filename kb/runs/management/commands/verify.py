@@ -9,9 +9,10 @@ from django.core.management.base import BaseCommand, CommandError
 
 from kb.cases.models import Case
 from kb.runs.verifying import record, verify_now
-from matcher.casefiles.reading import CASE_FILE, PROOF_FILE, CaseFileError, read_cases
+from matcher.casefiles.reading import CASE_FILE, PROOF_FILE, read_cases
 from matcher.casefiles.schema import CaseContent
 from matcher.casefiles.writing import write_proofs
+from matcher.text.files import FileError
 from runner.reproduce.verify import Verified, keep_unchanged
 from runner.runtimes.selftest import explain
 from runner.runtimes.store import RuntimeProblem
@@ -46,7 +47,7 @@ class Command(BaseCommand):
                 held = list(self.verify_folders(options["folder"]))
             else:
                 held = list(self.verify_site(options["slugs"]))
-        except (CaseFileError, RuntimeProblem, OSError) as error:
+        except (FileError, RuntimeProblem, OSError) as error:
             raise CommandError(error) from error
         except SandboxError as error:
             raise CommandError(explain(error)) from error
