@@ -51,8 +51,7 @@ def carry_over(before: str, after: str, onto: str) -> str | None:
         at = place.get(start, place.get(start - 1, -2) + 1 if start == stop else -1)
         if at < 0 or any(place.get(start + step) != at + step for step in range(stop - start)):
             return None
-        # A new line takes the line ending of the line that it replaces, or else of the line before
-        # it.
+        # A new line ends as the line that it replaces does, or else as the line before it.
         usual = next((end for end in [*ends[max(at - 1, 0) : at + 1], *ends] if end), "\n")
         replaced = iter(ends[at : at + stop - start])
         lines = [line + (next(replaced, "") or usual) for line in new[new_start:new_stop]]

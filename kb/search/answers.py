@@ -93,7 +93,7 @@ def _cases(wanted: Iterable[str]) -> dict[str, Case]:
 @lru_cache(maxsize=512)
 def _case(pk: str, updated: datetime) -> Case:
     """The case as of its last change, whose time is here only to key the cache."""
-    return Case.objects.select_related("revision").get(pk=pk)
+    return Case.objects.select_related("revision").prefetch_related("verifications").get(pk=pk)
 
 
 def _matches(ranked: Iterable[Ranked], cases: dict[str, Case]) -> tuple[CaseMatch, ...]:

@@ -11,8 +11,8 @@ _SEARCH_BREADTH = 130
 class Entry(models.Model):
     """What matching needs of one case.
 
-    A change replaces the row, and ids are committed in order. So a process is up to date once it
-    has read the rows above the last id that it saw.
+    A change replaces the row, and ids are committed in order. So a process's index is current
+    while the highest id is the one that it saw.
     """
 
     case = models.UUIDField(unique=True)

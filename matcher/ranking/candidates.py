@@ -1,8 +1,8 @@
 """The cases nearest to an error, by wording and by meaning."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 from matcher.ranking.alignment import Alignment, align
 from matcher.ranking.case_index import CaseIndex
@@ -29,8 +29,10 @@ HIGHEST_SCORE = 0.9
 """Only a template scores more."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Candidate:
+    """A case near an error. Each step of the search adds what it measures."""
+
     case: str
     spelling: str = ""
     """Its closest message."""
@@ -70,17 +72,17 @@ def by_wording(passages: Passages, index: CaseIndex) -> list[Candidate]:
     for score, (case, spelling) in sorted(zip(scores, wordings, strict=True), reverse=True):
         if case in found:
             continue
-        found[case] = Candidate(case, spelling, score)
+        found[case] = candidate = Candidate(case, spelling, score)
         if len(found) <= _ALIGNED and score >= SHARES_WORDING:
-            cues = read_cues(index[case], passages)
-            found[case] = replace(found[case], alignment=align(spelling, text), cues=cues)
+            candidate.alignment = align(spelling, text)
+            candidate.cues = read_cues(index[case], passages)
 
     cases = index.described_like(gist, _SUMMARIES)
     weight = _SUMMARY_WEIGHT * min(len(gist) / _TELLING_LETTERS, 1)
     summaries = index.overlaps(gist, gist, [index[case].about for case in cases])
     for case, overlap in zip(cases, summaries, strict=True):
-        found[case] = replace(found.get(case) or Candidate(case), summary=weight * overlap.of_text)
-    return _best_first(list(found.values()))
+        found.setdefault(case, Candidate(case)).summary = weight * overlap.of_text
+    return _best_first(found.values())
 
 
 def with_meaning(
@@ -93,10 +95,10 @@ def with_meaning(
     at_most = min(nearest.values())
     merged = {case: Candidate(case) for case in nearest if case in index}
     merged |= {each.case: each for each in candidates}
-    return _best_first(
-        [replace(each, meaning=nearest.get(case, at_most)) for case, each in merged.items()]
-    )
+    for case, each in merged.items():
+        each.meaning = nearest.get(case, at_most)
+    return _best_first(merged.values())
 
 
-def _best_first(candidates: list[Candidate]) -> list[Candidate]:
+def _best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=lambda each: (each.score, each.wording), reverse=True)

@@ -8,7 +8,6 @@ new case is found at once.
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from matcher.ranking.candidates import Candidate
@@ -60,9 +59,10 @@ class Comparison:
         for case in dict.fromkeys((*list(known)[:_BY_WORDING], *by_words)):
             each = known.get(case) or Candidate(case)
             if each.alignment is None:  # An aligned one has had its cues read.
-                each = replace(each, cues=read_cues(self._index[case], self._passages))
+                each.cues = read_cues(self._index[case], self._passages)
             if not each.cues.rule_out:
-                found.append(replace(each, measures=self._measures(each, worded)))
+                each.measures = self._measures(each, worded)
+                found.append(each)
         return with_chances(found)
 
     def _measures(self, candidate: Candidate, worded: Sequence[Candidate]) -> dict[str, float]:
@@ -99,5 +99,6 @@ def with_chances(candidates: Sequence[Candidate]) -> list[Candidate]:
         for each in candidates
     ]
     total = 1 + sum(odds)
-    weighed = (replace(c, chance=odd / total) for c, odd in zip(candidates, odds, strict=True))
-    return sorted(weighed, key=lambda each: -each.chance)
+    for each, odd in zip(candidates, odds, strict=True):
+        each.chance = odd / total
+    return sorted(candidates, key=lambda each: -each.chance)

@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 _FORUM_HOSTS = {"discuss.tvm.ai": "discuss.tvm.apache.org"}
+_TOPIC = re.compile(r"/[tn]/(?:[^/]*[^/\d][^/]*/)?(\d+)")  # Discourse ignores the slug.
 _TVM_REPOSITORY = re.compile(r"^/(?:dmlc/tvm|apache/incubator-tvm)(?=/)")
 
 
@@ -17,9 +18,7 @@ def thread_key(url: str) -> str:
         return ""
     host = parts.hostname.removeprefix("www.")
     path = parts.path.rstrip("/").lower()
-    if topic := re.search(
-        r"/[tn]/(?:[^/]*[^/\d][^/]*/)?(\d+)", path
-    ):  # Discourse ignores the slug.
+    if topic := _TOPIC.search(path):
         return f"{_FORUM_HOSTS.get(host, host)}/t/{topic[1]}"
     if host == "github.com":
         path = _TVM_REPOSITORY.sub("/apache/tvm", path)

@@ -11,6 +11,8 @@ _MARKUP = re.compile(r"[\\*\[\]<>&!~|#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 def text(words: str) -> str:
     """One line with no markup, mention or link. Words between backticks stay code."""
     parts = " ".join(words.split()).split("`")
+    if len(parts) == 1 and not _LIVE.search(words):  # The usual case, several times faster.
+        return _escaped(parts[0])
     if len(parts) % 2 == 0:
         parts[-2:] = ["'".join(parts[-2:])]
     pieces = [

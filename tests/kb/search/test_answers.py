@@ -14,7 +14,7 @@ from kb.search.answers import answer, similar_cases
 from kb.search.evaluation.trials import judge
 from kb.search.snapshot import current_matcher
 from matcher.reports import Record
-from tests.factories import content, published
+from tests.factories import PROVABLE, content, proof, published
 
 pytestmark = pytest.mark.django_db
 
@@ -51,6 +51,13 @@ def test_only_the_published_revision_is_matched():
     revising.publish(edit)
     assert found("TVMError: Sprocket alignment was lost") == ("known", [case.slug])
     assert found(LOG) == ("unknown", [])
+
+
+def test_a_new_verification_reaches_the_next_answer():
+    case = published(**PROVABLE)
+    assert answer(LOG).findings[0].matches[0].case.proofs() == {}
+    case.record(proof(case.content))
+    assert list(answer(LOG).findings[0].matches[0].case.proofs()) == ["attach"]
 
 
 def test_an_obsolete_case_no_longer_competes():
