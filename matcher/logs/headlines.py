@@ -10,7 +10,7 @@ COMPILATION_ERROR = "Compilation error:"
 
 _ENDINGS = "Error Exception Interrupt Implemented AttributeInvalid AttributeRequired Expired"
 EXCEPTION_NAME = r"[\w.$]++(?:" + "|".join(f"(?<={end})" for end in _ENDINGS.split()) + ")"
-_CLOCK = r"\[[\dXx]{2}:[\dXx]{2}:[\dXx]{2}\]"
+_CLOCK = r"\[\d\d:\d\d:\d\d\]"
 _SOURCE = r"\.(?:cc|h|cpp|hpp|mm|cu|c):\ ?\d++:"
 
 # One cheap search rules out most lines before the patterns below are tried.
@@ -27,12 +27,12 @@ _HINT = re.compile(
 _STAMP = re.compile(rf"{_CLOCK}\ ++[^\[\]]{{1,300}}?{_SOURCE}", re.VERBOSE)
 _RAISED = re.compile(
     rf"""(?<![\w.$/\\])(?!Error\b){EXCEPTION_NAME}(?::(?!:)|\ (?=\[\d\d:))
-    |^\s*+(?!Error\b){EXCEPTION_NAME}$|(?<![\w.])tvm\.{EXCEPTION_NAME}\ (?=\w)
+    |^\s*+(?!Error\b){EXCEPTION_NAME}$
     |Check\ failed:|what\(\):|{_CLOCK}(?=\ ++[^\[\]]{{1,300}}?{_SOURCE})|^\s*+\S+?{_SOURCE}\ """,
     re.VERBOSE,
 )
 _LABEL = re.compile(
-    rf"""\s*+(?:what\(\):|(?!Error\b)(?P<type>{EXCEPTION_NAME})(?::(?!:)|$|(?<=TVMError)\ |\ (?=\[))
+    rf"""\s*+(?:what\(\):|(?!Error\b)(?P<type>{EXCEPTION_NAME})(?::(?!:)|$|\ (?=\[))
     |\S{{1,300}}?{_SOURCE}|{_CLOCK}|Traceback\ \(most\ recent\ call\ last\):?
     |Check\ failed:\ \(?false(?:\)\ is\ |\ ==\ )false:(?=\s*+(?:$|Check\ failed)))""",
     re.VERBOSE,
@@ -41,11 +41,14 @@ _TERMINATE = re.compile(
     r"terminat(?:e called after throwing an instance of '|ing (?:with|due to) uncaught exception"
     r" of type )(?:\w++::)*+(?P<type>\w++)'?:?(?P<rest>.*)"
 )
+# What a logger prints before and after the level: the time, and the logger's name.
+_BEFORE_LEVEL = r"(?:\[?\d{4}-\d\d-\d\d[ T][\d:.,]++\]?[\s|:-]++(?:[\w.]++[\s|:-]++)??)?\[?"
+_AFTER_LEVEL = r"\b\]?(?::[\w.]++:|[\s|:-]++(?:[\w.]++:\d++:|\S++\ -\ )?)"
+_LOGGED_ERROR = re.compile(rf"\s*+{_BEFORE_LEVEL}(?:ERROR|CRITICAL|FATAL){_AFTER_LEVEL}(?!\S+::)")
 _WARNING = re.compile(
-    r"""\s*+(?:(?:\[?\d{4}-\d\d-\d\d[ T][\d:.,]++\]?[\s|:-]++(?:[\w.]++[\s|:-]++)??)?
-      \[?WARN(?:ING)?\b\]?(?::[\w.]++:|[\s|:-]++(?:[\w.]++:\d++:|\S++\ -\ )?)
-    |(?:\S.{0,300}?:\d++:\ )?(?P<type>[A-Z]\w*Warning):|[Ww]arning:
-    |\S{1,300}+(?<=:)\ warning(?:\ \w++)?:)""",
+    rf"""\s*+(?:{_BEFORE_LEVEL}WARN(?:ING)?{_AFTER_LEVEL}
+    |(?:\S.{{0,300}}?:\d++:\ )?(?P<type>[A-Z]\w*Warning):|[Ww]arning:
+    |\S{{1,300}}+(?<=:)\ warning(?:\ \w++)?:)""",
     re.VERBOSE,
 )
 _COMPILER = re.compile(
@@ -71,11 +74,6 @@ _CRASH = re.compile(
       |\*\*\*\ (?:stack\ smashing|Error\ in).*|Fatal\ signal\ \d++\ \(\w++\)
       |Process\ finished\ with\ exit\ code\ (?:13[2-9]|-\d++).*|terminate\ called\ (?:with|recur).*)
     |^(?:Program|Thread\ .{1,60}?)\ (?:received|terminated\ with)\ signal\ (?P<signal>SIG.*)""",
-    re.VERBOSE,
-)
-_LOGGED_ERROR = re.compile(
-    r"""\s*+(?:\[?\d{4}-\d\d-\d\d[ T][\d:.,]++\]?[\s|:-]++(?:[\w.]++[\s|:-]++)??)?
-    \[?(?:ERROR|CRITICAL|FATAL)\b\]?(?::[\w.]++:|[\s|:-]++(?:[\w.]++:\d++:|\S++\ -\ )?)(?!\S+::)""",
     re.VERBOSE,
 )
 _LABELLED = re.compile(

@@ -15,7 +15,7 @@ _ROUTINE_REPEATS = 4
 _CONTINUATION = re.compile(
     r"\s*+(?:In particular|This usually|List of candidates|Did you|Please (?!help)|Perhaps|Hint"
     r"|However|Possible|Available|Expected:|Reason:|Referenced from|grid=\(|dimension \d"
-    r"|Offending|A fallback|Use DEBUG|[Bb]ut |[1-9]\. [A-Z]|provided=|[Ee]xpected )"
+    r"|A fallback|Use DEBUG|[Bb]ut |[1-9]\. [A-Z]|provided=|[Ee]xpected )"
 )
 _UNFINISHED = re.compile(
     r"(?:[,(\[{=]|\b(?:a|an|the|no|not|of|to|in|is|are|be|has|for|and|or|with|by|from|that"
@@ -82,12 +82,7 @@ def _ends_message(line: str) -> bool:
 
 
 def _goes_on(last: str, line: str, indent: int) -> bool:
-    if (
-        indent_of(line) > indent
-        or line.startswith("(/")
-        or _CONTINUATION.match(line)
-        or _UNFINISHED.search(last[-12:])
-    ):
+    if indent_of(line) > indent or _CONTINUATION.match(line) or _UNFINISHED.search(last[-12:]):
         return True
     if (last[-1].isalnum() or last[-1] == ">") and _MID_SENTENCE.match(line) and trouble(line):
         return True

@@ -47,7 +47,7 @@ _LINE_START = re.compile(
         | The\ IR\ with\ diag | Error\ message: | Traceback:\s
         | (?<=Function:\ )fn\s | (?<=\}}\ )contains\s
         # Logging
-        | (?<!:\ )(?<!:\ \ )(?<!with\ )\[[\dXx]{{2}}:[\dXx]{{2}}:[\dXx]{{2}}\]\s
+        | (?<!:\ )(?<!:\ \ )(?<!with\ )\[\d\d:\d\d:\d\d\]\s
         | \d{{4}}-\d\d-\d\d\ \d\d:\d\d | \[(?:Task\ ++\d|\ {{0,2}}\d{{1,3}}%\])
         | Cannot\ find\ config\ for | One\ or\ more\ operators
         # Compilers
