@@ -21,7 +21,7 @@ def search_for(words: str) -> tuple[dict[UUID, int], list[ShownReport]]:
     with suppress(UnreadableLog):
         finding = answer(words).findings[0]
         offered = [match.case.pk for match in finding.matches]
-        claimed = finding.verdict in ("known", "several")
+        claimed = finding.claimed
         reports += reports_like([finding.error])[0]
     worded = list(Case.objects.published().search(words).values_list("pk", flat=True)[:500])
     alike = [] if claimed else [match.case.pk for match in similar_cases(words, _MOST_ALIKE)]

@@ -28,5 +28,5 @@ def _unanswered() -> Iterator[tuple[int, list[Report]]]:
     for numbers in current_index().clusters()[:_MOST_TRIED]:
         reports = list(Report.objects.filter(pk__in=numbers).only(*COLUMNS)[:_REPORTS_SHOWN])
         with suppress(UnreadableLog):
-            if reports and answer(reports[0].error).findings[0].verdict in ("similar", "unknown"):
+            if reports and not answer(reports[0].error).findings[0].claimed:
                 yield len(numbers), reports

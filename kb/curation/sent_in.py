@@ -11,7 +11,7 @@ from kb.origins.lookup import placed
 from kb.pastes.models import Paste
 from kb.search.answers import JudgedError, answer
 from matcher.casefiles.lint import hides_the_name
-from matcher.logs.types import LoggedError
+from matcher.logs.types import bare_message
 from matcher.ranking.signs import is_pythons
 from matcher.text.masking import VARIABLE, signature, templates_for
 
@@ -81,8 +81,7 @@ def _wording(headline: str) -> str:
         return signature(named) or named
     # TVM's source shows which plain words are variable. A variable part can also hold whole
     # sentences, so the word count is part of the key.
-    error = LoggedError("message", "", message, range(1), range(1), context=message)
-    for site, _ in placed(error, None).spots[:1]:
+    for site, _ in placed(bare_message(message), None).spots[:1]:
         if _says_enough(site.text) and not hides_the_name(site.text):
             words = len(re.sub(r",\s+", ",", general).split())
             return f"{words} words: {site.text}"

@@ -75,13 +75,13 @@ def _is_error(finding: JudgedError, blocks: str) -> bool:
     The log reader offers a line of discussion when it finds nothing better.
     """
     error = finding.error
-    if error.kind != "message" or finding.verdict in ("known", "several"):
+    if error.kind != "message" or finding.claimed:
         return True
     return bool(trouble(error.message)) and error.message[:60] in blocks
 
 
 def _cases_with_error(finding: JudgedError, lead: Lead) -> list[Case]:
-    if finding.verdict in ("known", "several"):
+    if finding.claimed:
         matches = finding.matches[:1] if finding.verdict == "known" else finding.matches
         return [match.case for match in matches]
     drafted = Lead.objects.filter(error=lead.error, draft__status=Case.Status.DRAFT)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from kb.origins import stored
 from matcher.releases import as_range, in_words
-from matcher.source.messages.alignment import letters, overlap
+from matcher.source.messages.overlap import overlap
 from matcher.source.messages.search import INTERPRETERS
 from matcher.source.messages.sites import ErrorSite
 from matcher.text.masking import VARIABLE
-from matcher.text.normalising import squash
+from matcher.text.normalising import letters, squash
 from matcher.text.templates import spellings
 
 _FEWEST_LETTERS = 14
@@ -72,7 +72,7 @@ def _wording(text: str, sites: Sequence[ErrorSite], indexed: Sequence[str]) -> D
 
 def _without_longer(sites: list[ErrorSite], size: int) -> list[ErrorSite]:
     """If a statement prints exactly this message, drop the statements that only contain it."""
-    whole = {id_ for s in sites if letters(s.text) == size for id_ in (s.id, *s.relatives)}
+    whole = {id_ for s in sites if len(letters(s.text)) == size for id_ in (s.id, *s.relatives)}
     return [site for site in sites if site.id in whole] or sites
 
 
@@ -95,7 +95,7 @@ def trace(message: str) -> Traced | None:
     literal = True
     for text in texts:
         shared = [(overlap(text, site), site) for site in sites]
-        most, size = max((count for count, _ in shared), default=0), letters(text)
+        most, size = max((count for count, _ in shared), default=0), len(letters(text))
         if most >= max(_FEWEST_LETTERS, size / 2):
             fullest = [site for count, site in shared if count == most]
             best |= {site.id: site for site in _without_longer(fullest, size)}

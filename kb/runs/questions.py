@@ -37,5 +37,4 @@ def match_log(tvm_version: str, log: str) -> list[Suspect]:
 
 def _worth_trying(finding: JudgedError) -> list[Case]:
     """The cases that have the error's message. The sandbox settles a doubt about one."""
-    has_message = finding.doubted or finding.verdict in ("known", "several")
-    return [match.case for match in finding.matches] if has_message else []
+    return [match.case for match in finding.matches] if finding.claimed or finding.doubted else []

@@ -37,6 +37,10 @@ class JudgedError:
     doubted: bool = False
     """One case has the message, but is only ``similar``: the facts point to another cause."""
 
+    @property
+    def claimed(self) -> bool:
+        return self.verdict in ("known", "several")
+
 
 @dataclass(frozen=True)
 class JudgedLog:

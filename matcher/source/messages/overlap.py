@@ -4,17 +4,14 @@ import re
 
 from matcher.source.messages.sites import ErrorSite
 from matcher.text.masking import VARIABLE
+from matcher.text.normalising import letters
 
-_WORD = re.compile(r"<\*>|[a-z0-9]+")
+_WORD = re.compile(r"<\*>|[^\W_]+")
 _MOST_WORDS = 120
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(text.lower())[:_MOST_WORDS]
-
-
-def letters(template: str) -> int:
-    return sum(len(word) for word in _words(template) if word != VARIABLE)
+    return [w if w == VARIABLE else letters(w) for w in _WORD.findall(text)[:_MOST_WORDS]]
 
 
 def overlap(template: str, site: ErrorSite) -> int:
