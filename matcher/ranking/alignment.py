@@ -54,6 +54,8 @@ class Alignment:
     keeps_name: bool
     keeps_end: bool
     loses_name: bool
+    alters_word: bool
+    """It misspells a word, or stops in the middle of one. `kept` counts such a word."""
     gains_name: bool
     """It quotes more names than the template has room for."""
     reworded: bool
@@ -70,7 +72,7 @@ def align(spelling: str, text: NormalisedText) -> Alignment:
     words = _words(spelling)
     runs = _runs(words, text, _Run(0, len(words), 0, len(text)))
     kept, added = sum(run.end - run.start for run in runs), 0
-    loses_name = reworded = contradicted = False
+    loses_name = alters_word = reworded = contradicted = False
     lost: tuple[_Word, ...] = ()
     gained: tuple[_Word, ...] = ()
     start, end = _Run(0, 0, 0, 0), _Run(len(words), len(words), len(text), len(text))
@@ -86,6 +88,7 @@ def align(spelling: str, text: NormalisedText) -> Alignment:
         if right is end and wanted.startswith(found):
             # The paste may stop inside a word; half of a name is enough to identify it.
             kept += len(found)
+            alters_word |= bool(found)
             loses_name |= named and 2 * len(found) < len(wanted)
         elif (right is end and missing[0].after_variable) or (
             left is start and _PREAMBLE.fullmatch(said)
@@ -93,6 +96,7 @@ def align(spelling: str, text: NormalisedText) -> Alignment:
             loses_name |= named
         elif not named and _misspelt(wanted, found):
             kept += len(wanted)
+            alters_word = True
         else:
             reworded = True
             loses_name |= named
@@ -107,6 +111,7 @@ def align(spelling: str, text: NormalisedText) -> Alignment:
         keeps_name=any(word.name for run in runs for word in words[run.first : run.last]),
         keeps_end=bool(runs) and runs[-1].last == len(words),
         loses_name=loses_name,
+        alters_word=alters_word,
         gains_name=_quoted(text.original(0, len(text)))
         > _quoted(spelling.replace(VARIABLE, " 'x ")),
         reworded=reworded,

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from matcher.ranking.alignment import Alignment, align
+from matcher.ranking.alignment import align
 from matcher.ranking.embedding import ModelUnavailable, Vectors
 from matcher.ranking.report_symptoms import Symptoms
 from matcher.text.index import GAP, GRAM, GramIndex, grams_of
@@ -120,7 +120,7 @@ def _compare(error: Symptoms, report: Symptoms) -> ReportMatch | None:
         return None
     if ours == theirs:
         return ReportMatch(score, ("It has the same message.", *place))
-    if _names_another_thing(align(report.template, NormalisedText(error.text))):
+    if _names_another_thing(error, report):
         return None
     # People often quote a failed check without the sentence that follows it.
     quoted = same_place and shared >= _TELLING and error.words[: len(report.words)] == report.words
@@ -135,7 +135,9 @@ def _compare(error: Symptoms, report: Symptoms) -> ReportMatch | None:
     return None
 
 
-def _names_another_thing(found: Alignment) -> bool:
+def _names_another_thing(error: Symptoms, report: Symptoms) -> bool:
     """Whether the messages are one sentence about different operators, symbols or files."""
+    found = align(report.template, NormalisedText(" ".join(error.words)))
+    differs = found.contradicted or found.alters_word  # Gather is not GatherND.
     amid_equal_words = found.kept >= _LONG_MESSAGE and found.keeps_end
-    return found.contradicted and (found.loses_name or not amid_equal_words)
+    return differs and (found.loses_name or not amid_equal_words)

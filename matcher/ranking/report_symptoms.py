@@ -36,7 +36,6 @@ _FILLER = frozenset(
     this that has have had do does did can cannot could should must may please you your error
     errors failed check tvm nullptr defined size object type t s got get when if""".split()  # noqa: SIM905
 )
-_USERS_VARIABLE = re.compile(r"`[^`]{1,80}`")
 
 _PLUMBING = re.compile(
     r"_ffi/(?:base|_c)|packed_func|tvm_ffi|\.pxi|:<\w+>|runpy|^std::|^_+(?:libc|start|GI|pthread)"
@@ -60,12 +59,8 @@ class Symptoms:
     """Short names of the innermost calls, without generic ones that every failure has."""
     quoted: frozenset[str]
     """The whole names that the message puts in quotes or braces, such as ``tvm.relay``."""
-    text: str = field(compare=False)
-    """The words as they were written, with ``<*>`` for numbers and paths."""
-
-    @property
-    def template(self) -> str:
-        return _USERS_VARIABLE.sub(VARIABLE, self.text)
+    template: str = field(compare=False)
+    """The words as a template: names are quoted, and the user's variables are ``<*>``."""
 
     def weight(self, word: str) -> float:
         """A word's weight as evidence. It does not depend on which other reports there are."""
@@ -77,9 +72,8 @@ def symptoms_of(message: str, frames: Iterable[str] = (), title: str = "") -> Sy
     text = plain(message[:1500])
     kind = _SPECIFIC_TYPE.search(text, 0, 60)
     text = masked(_BOILERPLATE.sub(" ", _LABEL.sub(" ", text)))
-    words, names, end = [], set(), 0
+    words, names, template = [], set(), []
     for found in islice(_WORD.finditer(text), _MOST_WORDS):
-        end = found.end()
         word = _COUNTER.sub("", found[0]).replace("_", "").lower()  # Markdown loses underscores.
         words.append(word)
         before = text[found.start() - 1 : found.start()]
@@ -91,13 +85,16 @@ def symptoms_of(message: str, frames: Iterable[str] = (), title: str = "") -> Sy
         )
         if quoted or (spelt_so and before != "`"):  # Backticks hold user variables.
             names.add(word)
+            template.append(f"'{word}'")
+        else:
+            template.append(VARIABLE if before == "`" else word)
     calls = [name for frame in frames if (name := _short_name(frame))]
     if not words and not calls:
         calls = _PASS_NAME.findall(title)
     top = tuple(dict.fromkeys(calls))[:_MOST_FRAMES]
     quoted_names = frozenset(name.replace("_", "") for name in _QUOTED.findall(text))
     type_ = kind[0] if kind else ""
-    return Symptoms(tuple(words), frozenset(names), type_, top, quoted_names, text[: end + 1])
+    return Symptoms(tuple(words), frozenset(names), type_, top, quoted_names, " ".join(template))
 
 
 def symptoms_in(error: LoggedError) -> Symptoms:

@@ -100,6 +100,9 @@ def test_a_message_is_found_whatever_its_values_paths_and_labels(log, error, sai
     [
         ("ModuleNotFoundError: No module named '{}'", "tvm", "onnx"),
         ("TVMError: The following operators are not supported for frontend ONNX: {}", "ConvInteger", "Conv"),
+        ("TVMError: The following operators are not supported for frontend ONNX: {}", "Gather", "GatherND"),
+        ("TVMError: The following operators are not supported for frontend ONNX: {}", "GatherND", "Gather"),
+        ("TVMError: The following operators are not supported for frontend ONNX: {}", "scatter_add", "scatter"),
         ("OSError: {}: cannot open shared object file: No such file or directory", "libtvm.so", "libcuda.so"),
         ("TVMError: Cannot find PackedFunc {} in either Relax VM kernel library, or in the registry", "kv_clear", "fused_add"),
         ("TVMError: Binary was created using {} but a loader of that name is not registered. Available loaders are cuda, opencl, GraphExecutorFactory, VMExecutable, metadata", "{clml}", "VMExecutable"),
