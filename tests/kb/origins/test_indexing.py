@@ -111,3 +111,12 @@ def test_a_bundle_has_each_releases_tvm_ffi_and_no_lines_of_code(repo, newer, tm
     assert b"sealed gadget" in lzma.decompress(packed) and b"LOG(" not in lzma.decompress(packed)
     assert b"\nPacker\t" in lzma.decompress(words)
     assert BUNDLED.stat().st_size < 10_000_000
+
+
+def test_the_bundled_files_can_be_written_elsewhere(origins, repo, settings, tmp_path):
+    settings.RUNTIMES_DIR, folder = tmp_path / "no-runtimes", tmp_path / "bundle"
+    origins("bundle", repo.path, repo.path, "--output", folder)
+    assert list(SourceIndex((folder / BUNDLED.name).read_bytes()).releases)[-1] == "0.4.0"
+    assert "0.1 to 0.4.0" in origins("table", repo.path, "--output", folder / "table.xz")
+    with pytest.raises(CommandError, match="No such file"):
+        origins("table", repo.path, "--output", tmp_path / "absent" / "table.xz")
