@@ -97,6 +97,7 @@ def test_the_home_page_tells_the_newest_release_from_the_table_and_the_cases(cli
     changes = client.get("/").context["overview"].changes
     assert changes.moved and not changes.new_errors
     assert all(f"{changes.release}.0" not in name.releases for name in changes.moved)
+    assert f"<code>{changes.moved[0].name}</code> →" in client.get("/").text
     new = factories.published("new", affected=f">={changes.release}", category="tuning")
     fixed = factories.published("fixed", affected=">=0.7", fixed_in=f"{changes.release}.0")
     overview = client.get("/").context["overview"]
