@@ -4,10 +4,9 @@ import gc
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from datetime import datetime
-from functools import lru_cache
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from kb.cases.models import Case
 from kb.search.embedder import current_model
@@ -16,6 +15,10 @@ from matcher.logs.parse import read_log
 from matcher.logs.types import LoggedError, Reading
 from matcher.ranking.verdicts import Judgement, Ranked, Verdict
 from matcher.text.links import thread_key
+
+_MOST_PRELOADED = 1000
+_loaded: dict[str, Case] = {}
+"""The cases that this process has read, by id."""
 
 
 @dataclass(frozen=True)
@@ -72,8 +75,9 @@ def similar_cases(text: str, limit: int = 5) -> list[CaseMatch]:
 
 
 def warm() -> None:
-    """Load the index and the model before a fork, so that the workers share their memory."""
+    """Load the index, the cases and the model before a fork, so that the workers share them."""
     current_matcher()
+    _load(Case.objects.published()[:_MOST_PRELOADED])
     if not connection.in_atomic_block:
         connection.close()
     # The garbage collector writes to every object that it visits, which would unshare their pages.
@@ -91,13 +95,15 @@ def _cases(wanted: Iterable[str]) -> dict[str, Case]:
             "SELECT id::text, updated FROM cases_case WHERE id = ANY(%s::uuid[]) AND status = %s",
             [ids, Case.Status.PUBLISHED.value],
         )
-        return {pk: copy(_case(pk, updated)) for pk, updated in cursor.fetchall()}
+        updated = dict(cursor.fetchall())
+    if stale := [pk for pk in updated if pk not in _loaded or _loaded[pk].updated != updated[pk]]:
+        _load(Case.objects.filter(pk__in=stale))
+    return {pk: copy(_loaded[pk]) for pk in updated if pk in _loaded}
 
 
-@lru_cache(maxsize=512)
-def _case(pk: str, updated: datetime) -> Case:
-    """The case as of its last change, whose time is here only to key the cache."""
-    return Case.objects.select_related("revision").prefetch_related("verifications").get(pk=pk)
+def _load(cases: QuerySet[Case]) -> None:
+    whole = cases.select_related("revision").prefetch_related("verifications")
+    _loaded.update({str(case.pk): case for case in whole.defer("prose", "document")})
 
 
 def _matches(ranked: Iterable[Ranked], cases: dict[str, Case]) -> tuple[CaseMatch, ...]:

@@ -12,6 +12,9 @@ _LIBRARY = re.compile(
 _EVALUATED = "<ast>"
 """The file of an expression that the TVMScript parser evaluates."""
 _DIAGNOSTIC = re.compile(r"(?m)^ *--> (.{1,500}):(\d{1,9}):\d+$")
+_IN_PYTHON = re.compile(r'\0[,:] in .*\n((?: +(?!File "|\d+ )\S.*\n){1,12})')
+_IN_IPYTHON = re.compile(r"(?m)^-*> +(\d+) (.*)")
+_IN_PYTEST = re.compile(r"(?m)^> +(.*)\n(?:(?!> ).*\n){0,30}?\0:")
 _TOKEN = re.compile(r""""[^"]*"|'[^']*'|[^"']""")
 _FRAMES_READ = 60
 
@@ -64,14 +67,12 @@ def _is_askers(frame: Frame) -> bool:
 
 def _code(context: str, frame: Frame) -> str:
     """A frame's source line, as Python, IPython or pytest quotes it."""
-    file = re.escape(frame.file)
-    forms = (
-        rf'{file}(?:", line |:){frame.line}(?:,|:) in .*\n((?: +(?!File "|\d+ )\S.*\n){{1,12}})',
-        rf"(?m)^-*> +{frame.line} (.*)",
-        rf"(?m)^> +(.*)\n(?:(?!> ).*\n){{0,30}}?{file}:{frame.line}:",
-    )
-    for form in forms:
-        if found := re.findall(form, context):
+    # Mark the frame's place, since compiling patterns for each frame takes longer than matching.
+    for separator in ('", line ', ":"):
+        context = context.replace(f"{frame.file}{separator}{frame.line}", "\0")
+    at_arrow = [code for line, code in _IN_IPYTHON.findall(context) if line == str(frame.line)]
+    for found in (_IN_PYTHON.findall(context), at_arrow, _IN_PYTEST.findall(context)):
+        if found:
             lines = (line.strip() for line in found[-1].split("\n"))
             return " ".join(line for line in lines if line.strip("^~"))[:1000]
     return ""
