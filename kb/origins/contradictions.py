@@ -12,7 +12,7 @@ from packaging.specifiers import SpecifierSet
 from kb.origins import stored
 from kb.origins.wordings import trace
 from matcher.casefiles.schema import CaseContent, Message
-from matcher.logs.types import LoggedError
+from matcher.logs.types import bare_message
 from matcher.releases import as_range, in_range, in_words, release_named
 from matcher.source.checkouts import in_ffi
 from matcher.source.messages.sites import ErrorSite
@@ -81,7 +81,7 @@ def _lacking(stated: str, possible: frozenset[str], indexed: list[str]) -> set[s
 
 def _releases_of(message: Message, indexed: list[str]) -> _Releases | None:
     texts = spellings(message.text)
-    names = [missing_name(LoggedError("message", "", text, range(1), range(1))) for text in texts]
+    names = [missing_name(bare_message(text)) for text in texts]
     if any(names):
         return None if VARIABLE in message.text else _releases_without(names, indexed)
     traced = trace(message.text)

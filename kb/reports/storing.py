@@ -91,10 +91,7 @@ def _store(source: Source, records: Mapping[str, Record | None]) -> Counter[str]
 
 
 def _is_bundled(data: Any, sources: Mapping[str, Any]) -> bool:
-    """Whether it equals the bundled record.
-
-    Such a copy is not the team's own, and must not hide the next release's record.
-    """
+    """A bundled record's copy is not the team's own, and must not hide the next release's."""
     return not sources["imported"] and data == sources["bundled"]
 
 

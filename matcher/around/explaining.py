@@ -55,7 +55,7 @@ def guide_for(error: LoggedError, around: Surroundings, general: bool) -> Explan
     lines = around.reading.lines[error.decisive.start : error.decisive.stop][:12]
     if error.message.startswith("CMake Error:"):  # Its details are not indented.
         lines = around.reading.lines[error.decisive.start :][:4]
-    message = f"{error.type}: {error.message}" if error.type else error.message
+    message = error.headline
     message = f"{message[:_LONGEST_MESSAGE]}\n{' '.join(lines)[:_LONGEST_MESSAGE]}".translate(
         _QUOTES
     )

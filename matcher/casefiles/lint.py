@@ -49,8 +49,7 @@ def problems(case: CaseContent) -> list[str]:
 def messages_outside_affected(case: CaseContent) -> Iterator[str]:
     """Messages that no affected release prints."""
     for message in case.messages:
-        both = SpecifierSet(case.affected) & SpecifierSet(message.releases)
-        if not any(release in both for release in _releases_near(both)):
+        if not _overlap(case.affected, message.releases):
             yield (
                 f"The message “{message.text}” is for releases {message.releases or 'of any age'}, "
                 f"but the case affects {case.affected or 'any'}: no release is in both."
@@ -59,10 +58,7 @@ def messages_outside_affected(case: CaseContent) -> Iterator[str]:
 
 def affected_after_the_fix(case: CaseContent) -> Iterator[str]:
     """A bug that is still claimed for releases which have its fix."""
-    if not case.fixed_in:
-        return
-    both = SpecifierSet(case.affected) & SpecifierSet(f">={case.fixed_in}")
-    if any(release in both for release in _releases_near(both)):
+    if case.fixed_in and _overlap(case.affected, f">={case.fixed_in}"):
         yield (
             f"The bug is fixed in {case.fixed_in}, but the case affects "
             f"{case.affected or 'every release'}. End the affected range before the fix, "
@@ -130,16 +126,17 @@ def hides_the_name(spelling: str) -> bool:
     return _ANY_NAME.search(spelling) is not None
 
 
-def _releases_near(releases: SpecifierSet) -> Iterator[Version]:
-    """Each bound of a range, and the releases just above it.
-
-    A range that is not empty holds at least one of these.
-    """
-    yield Version("0")
-    for bound in releases:
+def _overlap(one: str, other: str) -> bool:
+    """Whether some release is in both ranges. If so, 0, a bound or the release above one is."""
+    both, tried = SpecifierSet(one) & SpecifierSet(other), ["0"]
+    for bound in both:
         major, minor, patch = (*Version(bound.version.removesuffix(".*")).release, 0, 0)[:3]
-        for numbers in ((minor, patch), (minor, patch + 1), (minor + 1, 0)):
-            yield Version(".".join(map(str, (major, *numbers))))
+        tried += (
+            f"{major}.{minor}.{patch}",
+            f"{major}.{minor}.{patch + 1}",
+            f"{major}.{minor + 1}",
+        )
+    return any(release in both for release in tried)
 
 
 def _fits_any_cause(spelling: str) -> bool:

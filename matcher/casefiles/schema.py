@@ -129,10 +129,7 @@ class CaseContent(Part):
         return self
 
     def digest(self) -> str:
-        """A hash of the case's content.
-
-        Defaults are left out, so a new field does not change it.
-        """
+        """A hash of the content. Defaults are left out, so a new field does not change it."""
         return _hash(self.model_dump(mode="json", exclude_defaults=True))
 
     def proof_digest(self, fix: Fix) -> str:

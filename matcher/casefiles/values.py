@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from matcher.casefiles.schema import CaseContent
+from matcher.text import markdown
 
 VALUE = re.compile(r"<\{([^|}]*)\|?(.*?)\}>", re.DOTALL)
 CODE = re.compile(r"(`+).+?\1", re.DOTALL)
@@ -20,16 +21,15 @@ def in_markdown(prose: str, values: Mapping[str, str] = {}) -> str:
     code = [range(*span.span()) for span in CODE.finditer(prose)]
 
     def shown(place: re.Match[str]) -> str:
-        value = " ".join(values.get(place[1], "").replace("`", "'").split())
+        value = markdown.code(values.get(place[1], ""))
         if not value or any(place.start() in span for span in code):
             return place[2]
+        if re.fullmatch("`[0-9]+`", value):
+            return value.strip("`")
         # Backticks that touch would open a longer span, and leave the value outside it.
-        touching = prose[: place.start()].endswith(("`", "\\", "}>")) or prose.startswith(
-            "`", place.end()
-        )
-        if value.isascii() and value.isdigit():
-            return value
-        return f" `{value}` " if touching else f"`{value}`"
+        before, after = prose[: place.start()], prose[place.end() :]
+        touching = before.endswith(("`", "\\", "}>")) or after.startswith("`")
+        return f" {value} " if touching else value
 
     return VALUE.sub(shown, prose)
 

@@ -1,1 +1,4 @@
-"""From an error to a verdict: templates, a lexical score and embeddings."""
+"""From an error to a verdict on the cases, and to the reports of the same fault.
+
+`matcher` tries a case's templates first (`exact`), then its wording and meaning (`near`).
+"""

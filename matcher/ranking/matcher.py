@@ -27,15 +27,14 @@ class Matcher:
     ) -> list[tuple[LoggedError, Judgement]]:
         """Each error with its judgement, in the order in which they are shown."""
         version = (version or reading.tvm_version) if self.signals.version else None
-        errors = [
-            Passages(e, reading.activities, use_cues=self.signals.cues) for e in reading.errors
-        ]
+        use_cues = self.signals.cues
+        errors = [Passages(each, reading.activities, use_cues=use_cues) for each in reading.errors]
         found = [self._find(each, Section.MESSAGE, Section.RELATED) for each in errors]
-        stated = list(map(exact_fits, found, errors))
+        own_fits = list(map(exact_fits, found, errors))
         # The lines around one error can hold the next, whose case must not be claimed twice.
-        explained = any(not fit.profile.warning for fits in stated for fit in fits)
+        explained = any(not fit.profile.warning for fits in own_fits for fit in fits)
         judged = []
-        for number, (passages, fits) in enumerate(zip(errors, stated, strict=True)):
+        for number, (passages, fits) in enumerate(zip(errors, own_fits, strict=True)):
             if not fits and not explained:
                 fits = exact_fits(self._find(passages, Section.NEARBY), passages)
             if fits:

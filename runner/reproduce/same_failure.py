@@ -30,7 +30,7 @@ def find_failure(execution: Execution, like: LoggedError | CaseContent) -> Logge
 
 
 def headline(error: LoggedError) -> str:
-    return ": ".join(filter(None, [error.type, error.message]))[:500]
+    return error.headline[:500]
 
 
 def ending(execution: Execution) -> str:

@@ -36,11 +36,7 @@ class LabelledLog:
 
 
 def read_labelled(path: Path, ids: Mapping[str, str]) -> list[LabelledLog]:
-    """Read labelled logs.
-
-    ``ids`` gives the case for each slug. A log whose fault has no case is kept, and counts as
-    missed.
-    """
+    """``ids`` gives the case for each slug. A log whose fault has no case counts as missed."""
     samples = []
     for number, line in read_json_lines(path, _Line).items():
         right = frozenset(ids[slug] for slug in (line.fault, *line.also) if slug and slug in ids)

@@ -1,7 +1,8 @@
 """The policy for origins: how much of a message in the source a pasted one must hold.
 
 Both are reduced to their letters and digits, so that wrapping, changed quotes and lost underscores
-make no difference.
+make no difference. Each error is tried against dozens of messages, so they are compared by whole
+sentences. The alignment of words that cases and reports use would take too long.
 """
 
 import re

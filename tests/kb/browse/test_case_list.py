@@ -1,11 +1,10 @@
 import pytest
-from django.conf import settings
 
 from kb.cases.bundled import load_bundled
 from kb.reports.storing import store
-from matcher.casefiles.reading import read_cases
 from matcher.reports import Record
 from tests import factories
+from tests.bundled import bundled_cases
 
 pytestmark = pytest.mark.django_db
 
@@ -16,7 +15,7 @@ def found(client, words, **more):
 
 @pytest.mark.slow
 def test_words_a_pasted_error_and_an_option_each_find_their_cases(client):
-    load_bundled(read_cases(settings.BUNDLED_CASES))
+    load_bundled(bundled_cases())
     assert any(
         "onnx" in slug or "operator" in slug
         for slug in found(client, "unsupported ONNX operator")[:3]

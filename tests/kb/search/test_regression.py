@@ -8,29 +8,25 @@ from io import StringIO
 from pathlib import Path
 
 import pytest
-from django.conf import settings
 from django.core.management import call_command
 
 from kb.cases.models import Case, Verification
 from kb.search.evaluation import trials
 from kb.search.evaluation.labelled import Tally, read_labelled
 from kb.search.snapshot import current_matcher
-from matcher.casefiles.reading import read_cases
-from matcher.ranking.case_index import CaseIndex
-from matcher.ranking.matcher import Matcher
-from matcher.ranking.profiles import Profile
+from tests.bundled import bundled_cases, bundled_matcher
 
 FILE = Path(__file__).with_name("regression.jsonl")
 
 
 @pytest.fixture(scope="module")
 def folders():
-    return [each for each in read_cases(settings.BUNDLED_CASES) if each.status == "published"]
+    return [each for each in bundled_cases() if each.status == "published"]
 
 
 @pytest.fixture(scope="module")
-def lexical(folders):
-    return Matcher(CaseIndex({each.slug: Profile.of(each.content) for each in folders}))
+def lexical():
+    return bundled_matcher()
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,10 @@
-from pathlib import Path
-
 import pytest
 
 from matcher.casefiles.lint import problems
-from matcher.casefiles.reading import read_cases
 from matcher.releases import in_range
+from tests.bundled import bundled_cases
 from tests.factories import content
 
-BUNDLED = Path(__file__).parents[3] / "fixtures/cases"
 SCRIPT = """\
 lib = relay.build(mod, target="llvm")
 lib.export_library("model.so")
@@ -27,7 +24,7 @@ def patched(code):
 
 
 def test_no_bundled_case_has_a_problem():
-    found = {case.slug: problems(case.content) for case in read_cases(BUNDLED)}
+    found = {case.slug: problems(case.content) for case in bundled_cases()}
     assert found
     assert {slug: each for slug, each in found.items() if each} == {}
 
@@ -35,7 +32,7 @@ def test_no_bundled_case_has_a_problem():
 def test_no_bundled_case_fails_on_a_release_that_it_calls_unaffected():
     outside = [
         (case.slug, proof.tvm_version)
-        for case in read_cases(BUNDLED)
+        for case in bundled_cases()
         for proof in case.proofs
         if in_range(proof.tvm_version, case.content.affected) is False
     ]

@@ -1,16 +1,15 @@
 """A case that is new to the bundled ones, found under a wording that it does not list."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from benchmarks.striking import struck
-from matcher.casefiles.reading import read_cases
 from matcher.logs.parse import read_log
 from matcher.ranking.case_index import CaseIndex
 from matcher.ranking.matcher import Matcher
 from matcher.ranking.profiles import Profile
+from tests.bundled import bundled_cases
 
 NEW = {
     "npu": Profile(
@@ -31,7 +30,7 @@ PLANNER = "TVMError: ZephyrPlanner: weight tile 7 overflows scratchpad bank 2"
 
 @pytest.fixture(scope="module")
 def matcher():
-    folders = read_cases(Path(__file__).parents[3] / "fixtures" / "cases")
+    folders = bundled_cases()
     return Matcher(CaseIndex({each.slug: Profile.of(each.content) for each in folders} | NEW))
 
 
