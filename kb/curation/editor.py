@@ -55,7 +55,7 @@ def _first_data(request: HttpRequest) -> dict[str, Any]:
             return initial_data.from_log(paste.log)
         if "run" in request.GET:
             return initial_data.from_run(
-                get_object_or_404(Run.objects.kept(), pk=request.GET["run"])
+                get_object_or_404(Run.objects.live(), pk=request.GET["run"])
             )
         reports = list(Report.objects.filter(pk__in=request.GET.getlist("report")[:20]))
     except (ValidationError, ValueError):

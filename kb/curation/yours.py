@@ -19,7 +19,7 @@ _ROWS = 30
 def yours(request: HttpRequest) -> HttpResponse:
     names = own_names(request)
     error = RuntimeResult.objects.filter(run=OuterRef("pk"), main=True).values("error")[:1]
-    runs = Run.objects.kept().filter(owner__in=names).defer("snippet", "edit", "log", "files")
+    runs = Run.objects.live().filter(owner__in=names).defer("snippet", "edit", "log", "files")
     lists = {
         "runs": runs.annotate(error=Subquery(error), opening=Left("snippet", 200)),
         "pastes": Paste.objects.live().filter(owner__in=names).defer("log"),

@@ -21,7 +21,7 @@ def find(run_id: UUID | str) -> Run:
         wanted = UUID(str(run_id))
     except ValueError:
         raise Http404 from None
-    return get_object_or_404(Run.objects.kept().defer("log"), Q(pk=wanted) | Q(key=wanted))
+    return get_object_or_404(Run.objects.live().defer("log"), Q(pk=wanted) | Q(key=wanted))
 
 
 def owns(request: HttpRequest, run: Run, run_id: UUID | str) -> bool:

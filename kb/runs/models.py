@@ -33,7 +33,7 @@ def expiry() -> datetime.datetime:
 
 
 class RunQuerySet(models.QuerySet["Run"]):
-    def kept(self) -> Self:
+    def live(self) -> Self:
         return self.filter(expires_at__gt=Now())
 
     def unfinished(self) -> Self:

@@ -117,3 +117,11 @@ def test_markdown_holds_no_secret_of_the_error_line_and_no_markup_of_a_fixs_titl
     answer = client.post("/api/v1/match?render=markdown", log(token), "text/plain").json()
     html = MarkdownIt().render(answer["rendered"])
     assert token not in html and "<code>@all</code>" in html and "<img" not in html
+
+
+def test_the_prompt_for_a_chat_model_has_the_reply_and_the_whole_cause_redacted(client):
+    factories.published(**NAMED)
+    page = client.post("/", {"log": log("/home/alice/bin")}).context
+    assert page["answer"].forum_reply.strip() in page["brief"]
+    assert "You put 31 widgets in `/home/user/bin`" in page["brief"]
+    assert "alice" not in page["brief"]

@@ -14,7 +14,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         pastes = Paste.objects.count() - Paste.objects.live().count()
-        runs = Run.objects.count() - Run.objects.kept().count()
+        runs = Run.objects.count() - Run.objects.live().count()
         for task in (forget_expired, expire, prune):
             task(timestamp=0)
         self.stdout.write(f"Deleted what had expired. Pastes: {pastes}. Runs: {runs}.")
