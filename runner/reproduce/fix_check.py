@@ -3,17 +3,15 @@
 This guards against mistakes, not forgery: the record comes from the snippet's own process.
 """
 
-import difflib
-import re
-from collections.abc import Sequence
+import ast
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from matcher.logs.types import Frame, LoggedError
+from runner.reproduce.changes import Changes
 from runner.reproduce.outcome import Checks
+from runner.reproduce.replaced_calls import BUILDS, is_replaced
 from runner.sandbox.execution import CallSite, Execution
-
-_LIKENESS = 0.5
-_LINES_COMPARED = 200
 
 
 def failed_call(execution: Execution) -> CallSite | None:
@@ -28,32 +26,58 @@ def failed_call(execution: Execution) -> CallSite | None:
     return max(unfinished, key=lambda site: site.order, default=None)
 
 
-def went_through(
+def gets_past_failure(
     before: Execution, after: Execution, replacements: Sequence[str], warning: bool
 ) -> bool:
-    """Whether the call that failed, or one that the fix names in its place, was seen to return."""
-    if _returns(_named(after, replacements)) > _returns(_named(before, replacements)):
-        return True
+    """Whether the work that failed was seen to be done, by the same code or by code in its place.
+
+    ``replacements`` are the calls that a case's fix puts in place of the one that failed.
+    """
     failed_checks = {check.exact for check in before.checks if check.failed}
     if failed_checks and failed_checks <= {each.exact for each in after.checks if each.held}:
         return True
+    uses_fix = _returns(_named(after, replacements)) > _returns(_named(before, replacements))
     call = failed_call(before)
     if not before.failed_lines and (warning or call is None):
-        return _did_as_much(before, after)
-    if call:
-        same = [site for site in after.sites if site.name == call.name]
-        earlier = [site for site in before.sites if site.name == call.name]
-        if _failures(same) >= _failures(earlier):
-            return False
-        # A fix may drop an earlier call of the same function, and so leave the count as it was.
-        line = _counterpart(before, after, call.first)
-        in_place = not call.returned and any(s.returned and s.first == line for s in same)
-        return in_place or _returns(same) > _returns(earlier)
-    # An import, an attribute or an operator failed: its line, as edited, has to run.
-    failed = before.failed_lines[-1]
-    line = _counterpart(before, after, failed)
-    ran = [site for site in after.sites if site.returned and site.spans(line)]
-    return any(site.event == "call" or not _calls_on(before, failed) for site in ran)
+        return uses_fix or _did_as_much(before, after)
+    try:
+        changes = Changes(before, after, call.first if call else before.failed_lines[-1])
+        return _does_the_work(changes, call, uses_fix) and not _drops_a_caller(changes)
+    except (SyntaxError, RecursionError, MemoryError):
+        return False
+
+
+def _does_the_work(changes: Changes, call: CallSite | None, uses_fix: bool) -> bool:
+    """Only what runs in the failed statement's place counts, not what the snippet had elsewhere."""
+    in_place = changes.sites_for(changes.failed)
+    if uses_fix and _returns(_tvm_calls(in_place)):
+        return True
+    if call is None:
+        return _runs_as_edited(changes) or is_replaced(changes)
+    earlier, now = (_like(call, run.sites) for run in (changes.before, changes.after))
+    if _failures(now) >= _failures(earlier):
+        return False
+    return _returns(_like(call, in_place)) > call.returned or is_replaced(changes)
+
+
+def _runs_as_edited(changes: Changes) -> bool:
+    """For an import, an attribute or an operator. If its statement made a call, it still must."""
+    edited = changes.became.get(changes.failed)
+    has_call = any(isinstance(node, ast.Call) for node in ast.walk(changes.failed))
+    ran = changes.sites(edited) if edited else []
+    return any(site.returned and (site.event == "call" or not has_call) for site in ran)
+
+
+def _drops_a_caller(changes: Changes) -> bool:
+    """Whether the failure was in a function of the snippet's, which now runs only for others."""
+    before = changes.before
+    own = (site for site in before.sites if site.name.startswith("__main__."))
+    return any(
+        _like(site, changes.after.sites)
+        and not _like(site, changes.sites_for(changes.old.statement_at(site.first)))
+        for site in own
+        if site.entered > site.returned and any(map(site.spans, before.failed_lines))
+    )
 
 
 def failed_there_again(before: Execution, after: Execution, replacements: Sequence[str]) -> bool:
@@ -93,18 +117,6 @@ def checks_of(execution: Execution) -> Checks | None:
     return "none" if execution.clean and not execution.checks else None
 
 
-def passed_own_checks(before: Execution, after: Execution) -> bool:
-    """Whether the assertions that the failure blocked now pass, after more TVM calls returned.
-
-    The assertions show what the code is for, so the fix may remove the call that failed.
-    """
-    waiting = {check.gist for check in before.checks if not check.held}
-    held = {check.gist for check in after.checks if check.held and not check.failed}
-    earlier, now = ([site for site in run.sites if site.is_tvm_call] for run in (before, after))
-    worked = _returns(now) > _returns(earlier) and not _failures(now)
-    return bool(waiting) and waiting <= held and worked
-
-
 def progress(execution: Execution) -> int:
     """How many of the snippet's statements were run to their end."""
     return sum(site.event == "statement" and site.returned > 0 for site in execution.sites)
@@ -113,17 +125,25 @@ def progress(execution: Execution) -> int:
 def _did_as_much(before: Execution, after: Execution) -> bool:
     """Whether the patch kept the snippet's TVM work. This is for warnings, where no call failed."""
     if before.marks & {"built", "stand-in"}:
-        return "built" in after.marks
-    calls = ([site for site in run.sites if site.is_tvm_call] for run in (before, after))
-    earlier, now = map(_returns, calls)
+        earlier, now = (_returns(_named(run, BUILDS)) for run in (before, after))
+        return "built" in after.marks and now >= earlier
+    earlier, now = (_returns(_tvm_calls(run.sites)) for run in (before, after))
     return now >= max(1, earlier)
 
 
-def _named(execution: Execution, names: Sequence[str]) -> list[CallSite]:
+def _named(execution: Execution, names: Iterable[str]) -> list[CallSite]:
     """The calls of these functions. TVM exports most of them far from where they are defined."""
     words = {name.rpartition(".")[2] for name in names}
-    calls = (site for site in execution.sites if site.is_tvm_call)
+    calls = _tvm_calls(execution.sites)
     return [site for site in calls if words & {site.written, site.name.rpartition(".")[2]}]
+
+
+def _tvm_calls(sites: Sequence[CallSite]) -> list[CallSite]:
+    return [site for site in sites if site.is_tvm_call]
+
+
+def _like(call: CallSite, sites: Sequence[CallSite]) -> list[CallSite]:
+    return [site for site in sites if site.name == call.name]
 
 
 def _returns(sites: Sequence[CallSite]) -> int:
@@ -132,30 +152,3 @@ def _returns(sites: Sequence[CallSite]) -> int:
 
 def _failures(sites: Sequence[CallSite]) -> int:
     return sum(site.entered - site.returned for site in sites)
-
-
-def _calls_on(execution: Execution, line: int) -> bool:
-    text = "".join(execution.source.split("\n")[line - 1 : line]).partition("#")[0]
-    return bool(re.search(r"[\w\])]\(", text))
-
-
-def _counterpart(before: Execution, after: Execution, line: int) -> int:
-    """The line of the patched source that this line became; 0 if it was removed."""
-    old, new = ([text.strip() for text in run.source.split("\n")] for run in (before, after))
-    for kind, start, end, new_start, new_end in difflib.SequenceMatcher(
-        None, old, new
-    ).get_opcodes():
-        if not start < line <= end:
-            continue
-        if kind == "equal":
-            return new_start + line - start
-        likeness = {
-            number + 1: difflib.SequenceMatcher(
-                None, old[line - 1][:300], new[number][:300]
-            ).ratio()
-            for number in range(new_start, new_end)[:_LINES_COMPARED]
-            if not new[number].startswith("#")
-        }
-        best = max(likeness, key=likeness.__getitem__, default=0)
-        return best if likeness.get(best, 0) >= _LIKENESS else 0
-    return 0

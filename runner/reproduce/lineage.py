@@ -36,10 +36,10 @@ class Lineage:
         nodes = list(ast.walk(self.tree))
         self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         self.calls = [node for node in nodes if isinstance(node, ast.Call)]
-        self.statements = [node for node in nodes if isinstance(node, ast.stmt)]
+        self.statements = sorted((n for n in nodes if isinstance(n, ast.stmt)), key=_position)
         self._imports = dict(pair for node in self.statements for pair in _imported_by(node))
         self._definitions: dict[str, list[Definition]] = {}
-        for statement in sorted(self.statements, key=_position):
+        for statement in self.statements:
             for each in self._defined_by(statement):
                 self._definitions.setdefault(each.name, []).append(each)
 
@@ -51,10 +51,20 @@ class Lineage:
     def calls_of(self, function: ast.FunctionDef) -> list[ast.Call]:
         return [call for call in self.calls if last_word(call.func) == function.name]
 
-    def sources(self, name: ast.Name) -> set[Definition]:
-        """Every definition that the value depends on."""
+    def statement_at(self, line: int) -> ast.stmt:
+        """The last statement that begins on or before a line."""
+        earlier = (each for each in reversed(self.statements) if lines_of(each).start <= line)
+        return next(earlier, self.statements[0])
+
+    def inputs(self, statement: ast.stmt) -> set[str]:
+        """The names that a statement reads, except those imported from TVM."""
+        reads = (name for name in names_in(statement) if isinstance(name.ctx, ast.Load))
+        return {name.id for name in reads if self._path(name)[0] != "tvm"}
+
+    def sources(self, *names: ast.Name) -> set[Definition]:
+        """Every definition that these values depend on."""
         found: set[Definition] = set()
-        waiting = [name]
+        waiting = list(names)
         while waiting:
             new = set(self.definitions(waiting.pop())) - found
             found |= new
@@ -150,6 +160,24 @@ def names_in(node: ast.AST) -> Iterator[ast.Name]:
     elif not (isinstance(node, ast.Attribute) and node.attr == "dtype"):
         for child in ast.iter_child_nodes(node):
             yield from names_in(child)
+
+
+def lines_of(statement: ast.stmt) -> range:
+    """A statement's lines, with its decorators and without its body."""
+    first = min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
+    body = getattr(statement, "body", None)
+    last = lines_of(body[0]).start - 1 if body else statement.end_lineno or 0
+    return range(first, max(last, statement.lineno) + 1)
+
+
+def operations_in(statement: ast.stmt) -> set[str]:
+    """What a statement calls, by its last name, and its operators."""
+    calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return {last_word(call.func) for call in calls} | operators_in(statement)
+
+
+def operators_in(statement: ast.stmt) -> set[str]:
+    return {type(node).__name__ for node in ast.walk(statement) if isinstance(node, ast.operator)}
 
 
 def last_word(callee: ast.AST) -> str:

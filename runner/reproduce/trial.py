@@ -193,17 +193,16 @@ class Trial:
         errors = errors_of(after)
         case = patch.suspect.content if patch.suspect else None
         warning = error.kind == "warning" or (case is not None and case.severity == "warning")
-        through = fix_check.went_through(before, after, patch.replacements, warning)
+        is_past = fix_check.gets_past_failure(before, after, patch.replacements, warning)
         if case and patch.reviewed and not objection(case, before, after):
-            through = True
-        through = through or (after.clean and fix_check.passed_own_checks(before, after))
+            is_past = True
         # If the failed call now returns, a later match of the same case is a new error.
-        by_case = case is not None and (after.clean or not through) and find_failure(after, case)
+        by_case = case is not None and (after.clean or not is_past) and find_failure(after, case)
         if by_case or any(same_failure(other, error) for other in errors):
             return uncured("The patched code still gives it.")
         if after.clean and not patch.fix and (how := cover_up(before, after)):
             return uncured(f"Your edit finishes, but {how}. That is no cure.")
-        if after.clean and through:
+        if after.clean and is_past:
             return Result("fix_confirmed", "The error happens here, and the patch cures it.")
         if after.clean:
             return uncured(
@@ -212,7 +211,7 @@ class Trial:
             )
         new = headline(errors[0]) if errors else f"exit status {after.exit_code}"
         place = "later"
-        if not through:
+        if not is_past:
             again = fix_check.failed_there_again(before, after, patch.replacements)
             place = (fix_check.how_far(error, errors[0]) if errors else "") if again else "sooner"
         if place == "sooner":
