@@ -50,12 +50,12 @@ def make_models(runtime: Runtime, count: int, seed: int) -> dict[str, Files]:
     return models
 
 
-def find_node(runtime: Runtime, files: Files) -> scripts.Told:
+def find_node(runtime: Runtime, files: Files) -> scripts.JailReport:
     """The step of a diagnosis that names the node and shrinks the model."""
     source = scripts.calling("find_node", "model.onnx", ["inputs.npz"], _POOL.limits.seconds * 0.85)
     given: dict[str, Content] = {**scripts.FILES, **files}
     done = _POOL.run(runtime, source, given, collect=scripts.HANDED_BACK)
-    return scripts.told_by(done) or scripts.Told()
+    return scripts.report_of(done) or scripts.JailReport()
 
 
 def diagnose(runtimes: list[Runtime], snippet: str, files: Files) -> tuple[Findings, float, float]:

@@ -15,11 +15,11 @@ from fuzz.harness import CASES, fuzz
 
 with atheris.instrument_imports(include=["matcher", "runner"]):
     import runner
-    from runner.editing.registry import rules
     from runner.fixes.applying import rewrite
+    from runner.fixes.registry import rewrites
     from runner.snippets.repairing import repair
 
-    REWRITES = rules("rewrites")
+    REWRITES = rewrites()
 
 RUNTIMES = (None, "relay-0.19", "relax-0.27")
 PLAIN_REWRITES = [

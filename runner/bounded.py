@@ -17,10 +17,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from runner.editing.registry import BadRewrite
-from runner.editing.results import Left, NotPortable, Ported, Repaired, Rewritten
-
-__all__ = ["BadRewrite", "Repaired", "Rewritten", "port", "repair", "rewrite", "warm"]
+from runner.editing.results import BadRewrite, ManualEdit, NotPortable, Ported, Repaired, Rewritten
 
 MAX_CHARACTERS = 256 * 1024
 WALL_SECONDS = 30
@@ -74,7 +71,7 @@ def port(source: str, to: str) -> Ported:
     answer = _ask("port", text=source, to=to) if len(source) <= MAX_CHARACTERS else None
     if answer is None:
         raise NotPortable("The snippet is too large or too deeply nested. Use `tvmkb port`.")
-    left = tuple(Left(**each) for each in answer["left"])
+    left = tuple(ManualEdit(**each) for each in answer["left"])
     return Ported(answer["source"], tuple(answer["changes"]), left)
 
 

@@ -14,9 +14,9 @@ from typing import Any
 
 from matcher.source.names.table import bundled
 from matcher.text.notebooks import read_notebook
-from runner.editing.registry import BadRewrite, rules
-from runner.editing.results import NotPortable
+from runner.editing.results import BadRewrite, NotPortable
 from runner.fixes.applying import rewrite
+from runner.fixes.registry import rewrites
 from runner.snippets.repairing import port_paste, repair
 
 NOBODY = 65534
@@ -36,8 +36,7 @@ def serve() -> None:
     warnings.simplefilter("ignore")
     # Loads what the parsers import on first use.
     repair("> x = tvm.context('cpu')", asked_about="", target=None, runtime=None)
-    rules("rewrites")
-    rules("ports")
+    rewrites()
     bundled()
     read_notebook('{"cells": [{"cell_type": "code"}]}')
     gc.freeze()

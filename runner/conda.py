@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,16 +15,12 @@ class InstallError(RuntimeError):
 def install_prefix(prefix: Path, specs: Sequence[str]) -> None:
     """Solve ``specs`` and install them. The caller marks the prefix as complete."""
     prefix.mkdir(parents=True, exist_ok=True)
-    # Unprivileged users run these programs, whatever the umask of whoever installs them.
-    umask = os.umask(0o022)
     try:
         # Beside the prefix, so that files are hard-linked and nothing is left in a home folder.
-        with TemporaryDirectory(dir=prefix, prefix=".download-") as cache:
+        with readable_by_all(), TemporaryDirectory(dir=prefix, prefix=".download-") as cache:
             asyncio.run(_install(prefix, specs, Path(cache)))
     except Exception as error:  # rattler's errors share no base class
         raise InstallError(f"Could not install {', '.join(specs)}: {error}") from error
-    finally:
-        os.umask(umask)
 
 
 async def _install(prefix: Path, specs: Sequence[str], cache: Path) -> None:
@@ -38,3 +35,13 @@ async def _install(prefix: Path, specs: Sequence[str], cache: Path) -> None:
     await rattler.install(
         records, prefix, cache_dir=cache / "pkgs", execute_link_scripts=False, show_progress=False
     )
+
+
+@contextmanager
+def readable_by_all() -> Iterator[None]:
+    """Make new files readable by all. Under root, these programs run as another user."""
+    previous = os.umask(0o022)
+    try:
+        yield
+    finally:
+        os.umask(previous)

@@ -4,9 +4,17 @@ import re
 from pathlib import Path
 
 from matcher.releases import describe_range
-from runner.editing.registry import Rule, rules
+from runner.editing.rules import Rule
+from runner.fixes.registry import OTHER_NAMES, rewrites
+from runner.snippets.repairing import ON_PYTHON, UNTIL_PYTHON
+from runner.upgrade.engine import RULES
 
 PAGE = Path(__file__).parents[1] / "docs" / "rewrites.md"
+TABLES = {
+    "repairs": [Rule(each) for each in (*UNTIL_PYTHON, *ON_PYTHON)],
+    "rewrites": [rule for name, rule in rewrites().items() if name not in OTHER_NAMES],
+    "rules": list(RULES),
+}
 
 
 def with_tables(page: str) -> str:
@@ -16,7 +24,7 @@ def with_tables(page: str) -> str:
 
 
 def _table(kind: str) -> str:
-    rows = (f"| `{name}` | {_describe(rule)} |\n" for name, rule in rules(kind).items())
+    rows = (f"| `{rule.name}` | {_describe(rule)} |\n" for rule in TABLES[kind])
     return f"| {kind.title().removesuffix('s')} | What it does |\n|---|---|\n{''.join(rows)}"
 
 

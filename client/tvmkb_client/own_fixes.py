@@ -9,8 +9,7 @@ from typing import Any
 
 from matcher.diffs import make_diff
 from matcher.releases import parse_release
-from runner.editing.registry import BadRewrite
-from runner.editing.results import NotPortable
+from runner.editing.results import BadRewrite, NotPortable
 from runner.fixes.applying import rewrite
 from runner.upgrade.engine import port
 from tvmkb_client.failures import Failure

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from kb.curation import forms
 from matcher.casefiles.schema import CaseContent
-from runner.editing.registry import check
+from runner.fixes.registry import check
 
 _SLUG = "must be lower-case words and digits, joined by hyphens"
 _LINK = "must be an address that starts with https:// or http://, with no spaces"

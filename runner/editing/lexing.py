@@ -12,6 +12,10 @@ STRING_OR_COMMENT = (
     r"|#[^\n]*"
 )  # fmt: skip
 CODE_LINE = re.compile(r"^\s*(>>> |import |from \S+ import |def |fn ?\(|@|[\w, ]+=|[\w.]+\()", re.M)
+LOG_LINE = re.compile(
+    r'\s*(Traceback \(most recent|File ".*", line \d|\[bt\] |\[\d\d:\d\d:\d\d\] |Stack trace'
+    r"|(\w+\.)*\w*(Error|Exception): )"
+)
 _OPAQUE = re.compile(STRING_OR_COMMENT, re.DOTALL)
 _TOKEN = re.compile(rf"{STRING_OR_COMMENT}|\\\n|[][(){{}}\n]", re.DOTALL)
 
@@ -28,7 +32,7 @@ class Statement:
 
     @property
     def code(self) -> str:
-        return bare(self.text).strip()
+        return code_only(self.text).strip()
 
     def shifted(self, by: int) -> str:
         """Its text, with ``by`` more spaces before each line."""
@@ -37,7 +41,7 @@ class Statement:
         return re.sub(rf"(?m)^ {{1,{-by}}}", "", self.text)
 
 
-def bare(text: str) -> str:
+def code_only(text: str) -> str:
     """The text without its comments, and with its strings emptied."""
     return _OPAQUE.sub(lambda found: "" if found[0].startswith("#") else '""', text)
 

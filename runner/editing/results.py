@@ -1,4 +1,4 @@
-"""The result types of repairs, rewrites and ports."""
+"""The result types of repairs, rewrites and porting."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -15,14 +15,14 @@ class Repaired:
     """The kind of runtime that the code was written for; None if either will do."""
     cannot_run: str = ""
     """Why ``source`` is not worth running, in words fit to show; empty if it is."""
-    unchanged_names: str = ""
-    """``source`` before TVM's names and targets were brought up to date; empty if none were."""
-    updates: int = 0
-    """How many of ``repairs``, counted from the end, did that."""
+    before_porting: str = ""
+    """``source`` before it was ported to the runtime's release; empty if that changed nothing."""
+    porting_notes: int = 0
+    """How many of ``repairs``, counted from the end, are about porting."""
 
 
 @dataclass(frozen=True)
-class Left:
+class ManualEdit:
     """Old code that is not proved safe to change, or that has no sure successor."""
 
     line: int
@@ -37,11 +37,15 @@ class Ported:
     source: str
     changes: tuple[str, ...] = ()
     """Each kind of edit, in plain words."""
-    left: tuple[Left, ...] = ()
+    left: tuple[ManualEdit, ...] = ()
 
 
 class NotPortable(ValueError):
     """The code does not parse, or the release is unknown. The message can be shown to the user."""
+
+
+class BadRewrite(ValueError):
+    """A rewrite's name or parameters are wrong. The message can be shown to a case's editor."""
 
 
 @dataclass(frozen=True)

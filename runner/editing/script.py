@@ -11,9 +11,8 @@ import libcst as cst
 
 from runner.editing.flow import Flow
 from runner.editing.names import import_line, is_under
+from runner.editing.releases import MajorMinor
 from runner.editing.tree import Node, argument, root_of
-
-Release = tuple[int, int]
 
 # Modules that ``import tvm`` does not load in every release.
 _LOADED_ON_DEMAND = re.compile(
@@ -35,7 +34,7 @@ class Spelling(NamedTuple):
 
 class Script(Flow):
     def __init__(
-        self, source: str, release: Release, error: str = "", is_whole: bool = False
+        self, source: str, release: MajorMinor, error: str = "", is_whole: bool = False
     ) -> None:
         super().__init__(source, is_whole)
         self.release = release
@@ -113,7 +112,7 @@ class Script(Flow):
     def fresh(self, wanted: str) -> str:
         """A variable name that the script does not use yet."""
         if not self._taken:
-            self._taken = {name.value for name in self.find(cst.Name) if self.is_reference(name)}
+            self._taken = {name.value for name in self.variables()}
             self._taken |= {*self.functions, *self.classes, *self._aliases}
         numbered = (f"{wanted}_{number}" for number in itertools.count(2))
         name = next(n for n in itertools.chain([wanted], numbered) if n not in self._taken)

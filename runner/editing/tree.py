@@ -105,6 +105,9 @@ class Tree:
             parent = self.parents[parent]
         return type(parent) not in (cst.ImportAlias, cst.ImportFrom)
 
+    def variables(self, within: cst.CSTNode | None = None) -> list[cst.Name]:
+        return [name for name in self.find(cst.Name, within) if self.is_reference(name)]
+
     def encloses(self, site: cst.CSTNode, node: cst.CSTNode) -> bool:
         """Whether ``node`` is in the same block as ``site``, or in a block within that one."""
         blocks = (

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from matcher.casefiles.schema import Fix
 from matcher.diffs import carry_over, make_diff
 from matcher.releases import in_range
-from runner.bounded import BadRewrite, rewrite
+from runner.bounded import rewrite
+from runner.editing.results import BadRewrite
 from runner.reproduce.request import Question, Suspect
 from runner.sandbox.execution import Execution
 
@@ -56,7 +57,7 @@ def without_repairs(question: Question, patched: str, tvm_version: str) -> str:
     """The patch for the asker's own file; empty if it cannot be separated from our repairs."""
     if not patched:
         return ""
-    repaired = question.prepare(question.snippet, tvm_version, update=False).source
+    repaired = question.prepare(question.snippet, tvm_version, port=False).source
     own = carry_over(repaired, patched, question.snippet)
     return "" if own is None else make_diff(question.snippet, own)
 

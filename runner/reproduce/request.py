@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from matcher.casefiles.schema import CaseContent, Reproduction
 from matcher.logs.types import LoggedError
 from matcher.releases import in_range, parse_release, series_of
-from runner.bounded import Repaired, repair
+from runner.bounded import repair
+from runner.editing.results import Repaired
 from runner.reproduce.same_failure import headline
 from runner.runtimes.store import BUNDLED
 from runner.sandbox.runtime import Runtime
@@ -60,8 +61,8 @@ class Question:
             or (self.error and _ABOUT_IMPORTS.match(headline(self.error)))
         )
 
-    def prepare(self, text: str, tvm_version: str | None, update: bool = True) -> Repaired:
-        """The snippet or its edit, repaired; with ``update``, in that release's names too."""
+    def prepare(self, text: str, tvm_version: str | None, port: bool = True) -> Repaired:
+        """The snippet or its edit, repaired; with ``port``, also ported to that release."""
         if self.reproduction or self.verbatim:
             return Repaired(text)
         case = self.suspects[0].content if self.suspects else None
@@ -71,9 +72,9 @@ class Question:
             asked_about = "\n".join(message.text for message in case.messages) if case else ""
         target = self.target or (_target_of(case) if case else None)
         repaired = repair(text, asked_about=asked_about, target=target, runtime=tvm_version)
-        if repaired.updates and not update:
-            repairs = repaired.repairs[: -repaired.updates]
-            repaired = Repaired(repaired.unchanged_names, repairs, repaired.runtime_hint)
+        if repaired.porting_notes and not port:
+            repairs = repaired.repairs[: -repaired.porting_notes]
+            repaired = Repaired(repaired.before_porting, repairs, repaired.runtime_hint)
         for name in self.attachments:
             path = rf"""(?<=["'])[^"'\n]{{0,300}}[/\\]{re.escape(name)}(?=["'])"""
             source, count = re.subn(path, name, repaired.source)

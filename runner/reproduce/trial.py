@@ -14,8 +14,8 @@ from runner.reproduce.outcome import Result
 from runner.reproduce.patches import Patch, patches_for
 from runner.reproduce.request import Question, Suspect
 from runner.reproduce.same_failure import ending, errors_of, find_failure, headline, same_failure
-from runner.reproduce.unavailable import lacking
-from runner.reproduce.verify import Execute, objection
+from runner.reproduce.unavailable import missing_from_sandbox
+from runner.reproduce.verify import Execute, why_rejected
 from runner.sandbox.execution import Execution
 from runner.sandbox.limits import Limits
 
@@ -37,12 +37,12 @@ class Trial:
         question = self.question
         repaired = question.prepare(question.snippet, self.tvm_version)
         if repaired.cannot_run:
-            named = next((suspect.slug for suspect in question.suspects), None)
+            named = _first_slug(question.suspects)
             result = Result("cannot_run", repaired.cannot_run, case=named)
             return replace(result, source=repaired.source, repairs=repaired.repairs)
         as_sent, before, repaired = self._first_executions(repaired)
         edit = question.patched
-        edit = edit and question.prepare(edit, self.tvm_version, update=bool(as_sent)).source
+        edit = edit and question.prepare(edit, self.tvm_version, port=bool(as_sent)).source
         result = self._judge(before, edit)
         if result.depth is None:
             result = replace(result, depth=before.depth, checks=fix_check.checks_of(before))
@@ -62,9 +62,9 @@ class Trial:
         """
         label = "The reproduction" if self.question.reproduction else "Your snippet"
         label = "Your model" if self.question.verbatim else label
-        if not repaired.updates:
+        if not repaired.porting_notes:
             return None, self.execute(label, repaired.source), repaired
-        plain = self.question.prepare(self.question.snippet, self.tvm_version, update=False)
+        plain = self.question.prepare(self.question.snippet, self.tvm_version, port=False)
         as_sent = self.execute(label, plain.source)
         if as_sent.clean or as_sent.stopped:
             return None, as_sent, plain
@@ -88,7 +88,7 @@ class Trial:
         result = replace(result, error=ending(as_sent))
         if self.question.names_an_error and not self._shows_asked_error(as_sent):
             return replace(result, detail=f"{said} The error that you asked about did not occur.")
-        case = next((suspect.slug for suspect in self.match(as_sent.log)), result.case)
+        case = _first_slug(self.match(as_sent.log)) or result.case
         return replace(result, outcome="fix_confirmed", detail=said, case=case)
 
     def _report_edit(self, result: Result, before: Execution, edit: str) -> Result:
@@ -100,7 +100,9 @@ class Trial:
             return replace(result, detail=f"{result.detail} {said}")
         errors = errors_of(after)
         limit = after.stopped if after.stopped != "cancelled" else None
-        reason = self.limits.describe(limit) if limit else errors and lacking(errors[0])
+        reason = (
+            self.limits.describe(limit) if limit else errors and missing_from_sandbox(errors[0])
+        )
         if reason or result.outcome != "no_error":
             said = f"could not finish. {reason}" if reason else f"fails with {ending(after)}"
             return replace(result, detail=f"{result.detail} Your edit {said}")
@@ -109,14 +111,14 @@ class Trial:
             outcome="different_error",
             detail="Your snippet passes here, but with your edit it fails.",
             error=ending(after),
-            case=next((suspect.slug for suspect in self.match(after.log)), None),
+            case=_first_slug(self.match(after.log)),
             depth=after.depth,
             checks=fix_check.checks_of(after),
         )
 
     def _judge(self, before: Execution, edit: str) -> Result:
         question = self.question
-        named = next((suspect.slug for suspect in question.suspects), None)
+        named = _first_slug(question.suspects)
         if before.stopped == "cancelled":
             return Result("cancelled", "The run was cancelled.", case=named)
         errors = errors_of(before)
@@ -138,12 +140,12 @@ class Trial:
             detail = f"It ended with status {before.exit_code} and printed nothing."
             return Result("different_error" if question.names_an_error else "reproduced", detail)
         error = (held and find_failure(before, held[0].content)) or (asked or errors)[0]
-        if not before.clean and not expected and (reason := lacking(errors[0])):
+        if not before.clean and not expected and (reason := missing_from_sandbox(errors[0])):
             return Result("cannot_run", reason, case=named)
         found = [] if question.reproduction and held else list(self.match(before.log))
         if question.names_an_error and not held and not asked:
             detail = "The snippet fails here, but not with the error that you asked about."
-            case = next((suspect.slug for suspect in found), None)
+            case = _first_slug(found)
             return Result("different_error", detail, error=headline(error), case=case)
         # The run's own log can tell apart causes that the pasted one could not.
         found = [suspect for suspect in found if same_failure(error, suspect.content)]
@@ -178,34 +180,34 @@ class Trial:
             key=lambda result: _FURTHEST_FIRST.index(result.outcome),
             default=Result("reproduced", f"The error happens here. {none}"),
         )
-        return replace(best, case=best.case or next((s.slug for s in suspects), None))
+        return replace(best, case=best.case or _first_slug(suspects))
 
     def _judge_patch(
         self, patch: Patch, before: Execution, after: Execution, error: LoggedError
     ) -> Result:
-        def uncured(reason: str) -> Result:
+        def not_fixed(reason: str) -> Result:
             return Result("reproduced", f"The error happens here. {reason}")
 
         if after.stopped == "cancelled":
             return Result("cancelled", "The run was cancelled.")
         if limit := after.stopped or after.refused:
-            return uncured(f"The patched code was stopped. {self.limits.describe(limit)}")
+            return not_fixed(f"The patched code was stopped. {self.limits.describe(limit)}")
         errors = errors_of(after)
         case = patch.suspect.content if patch.suspect else None
         warning = error.kind == "warning" or (case is not None and case.severity == "warning")
         is_past = fix_check.gets_past_failure(before, after, patch.replacements, warning)
-        if case and patch.reviewed and not objection(case, before, after):
+        if case and patch.reviewed and not why_rejected(case, before, after):
             is_past = True
         # If the failed call now returns, a later match of the same case is a new error.
         by_case = case is not None and (after.clean or not is_past) and find_failure(after, case)
         if by_case or any(same_failure(other, error) for other in errors):
-            return uncured("The patched code still gives it.")
+            return not_fixed("The patched code still gives it.")
         if after.clean and not patch.fix and (how := cover_up(before, after)):
-            return uncured(f"Your edit finishes, but {how}. That is no cure.")
+            return not_fixed(f"Your edit finishes, but {how}. That is no cure.")
         if after.clean and is_past:
             return Result("fix_confirmed", "The error happens here, and the patch cures it.")
         if after.clean:
-            return uncured(
+            return not_fixed(
                 "The patched code finishes, but the TVM call that failed was not seen to return. "
                 "Removing that call or swallowing its error is no cure."
             )
@@ -215,19 +217,23 @@ class Trial:
             again = fix_check.failed_there_again(before, after, patch.replacements)
             place = (fix_check.how_far(error, errors[0]) if errors else "") if again else "sooner"
         if place == "sooner":
-            return uncured(f"The patched code fails before it gets that far, with {new}")
+            return not_fixed(f"The patched code fails before it gets that far, with {new}")
         if place == "same":
-            return uncured(f"The patched code fails in the same place, with {new}")
+            return not_fixed(f"The patched code fails in the same place, with {new}")
         if not patch.fix and (how := cover_up(before, after)):
-            return uncured(f"Your edit gets further, but {how}. That is no cure.")
-        if errors and (reason := lacking(errors[0])):
+            return not_fixed(f"Your edit gets further, but {how}. That is no cure.")
+        if errors and (reason := missing_from_sandbox(errors[0])):
             detail = f"The patch gets past your error, but the rest cannot run here. {reason}"
             return Result("cannot_run", detail)
-        next_case = next((suspect.slug for suspect in self.match(after.log)), None)
+        next_case = _first_slug(self.match(after.log))
         detail = "The patch gets past your error, and uncovers another."
         if place != "later":
             detail = "With the patch, the same call fails with another error, perhaps further on."
         return Result("next_error", detail, next_error=new, next_case=next_case)
+
+
+def _first_slug(suspects: Sequence[Suspect]) -> str | None:
+    return suspects[0].slug if suspects else None
 
 
 def _passed(question: Question, ours: str) -> str:

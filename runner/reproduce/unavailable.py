@@ -50,7 +50,7 @@ _LACKS = (
 )
 
 
-def lacking(error: LoggedError) -> str:
+def missing_from_sandbox(error: LoggedError) -> str:
     """What the code needs and cannot have here, in a sentence; empty if the error is its own."""
     for pattern, sentence in _LACKS:
         if found := re.search(pattern, f"{error.type}: {error.message}"):

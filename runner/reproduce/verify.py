@@ -57,7 +57,7 @@ def verify(content: CaseContent, tvm_version: str, execute: Execute) -> Verified
     proofs, failures = [], []
     for fix in fixes:
         after = execute(f"With the fix: {fix.title}", fix.patched)
-        if reason := objection(content, before, after):
+        if reason := why_rejected(content, before, after):
             failures.append((fix, reason))
             continue
         proofs.append(
@@ -74,7 +74,7 @@ def verify(content: CaseContent, tvm_version: str, execute: Execute) -> Verified
     return Verified(tuple(proofs), tuple(failures))
 
 
-def objection(content: CaseContent, before: Execution, after: Execution) -> str:
+def why_rejected(content: CaseContent, before: Execution, after: Execution) -> str:
     """Why a case's own patch is not accepted; empty if it is.
 
     The patch was reviewed, so it may restructure the code freely.

@@ -5,13 +5,13 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from runner.conda import install_prefix
+from runner.conda import install_prefix, readable_by_all
 from runner.runtimes.recipes import PINNED, Recipe, matching_ffi, recipe_of
 from runner.runtimes.selftest import failing_step
 from runner.runtimes.store import BUNDLED, RuntimeProblem, Store
@@ -71,7 +71,7 @@ def register_interpreter(
                     f"Snippets would be able to read {path}, which holds {private}. "
                     "Keep the interpreter and the TVM build in folders of their own."
                 )
-    with _readable_by_all(), store.lock(name):
+    with readable_by_all(), store.lock(name):
         if (folder / "conda-meta").exists():
             raise RuntimeProblem(f"{name} is installed already; remove it first.")
         _provide_bubblewrap(store, report)
@@ -93,12 +93,12 @@ def _install(store: Store, name: str, recipe: Recipe, report: Report) -> Runtime
     """Build the runtime beside its folder, so that a failure leaves the installed one as it was."""
     folder = store.folder(name)
     draft = folder.with_name(f".{name}.new")
-    with _readable_by_all(), store.lock(name) as lock:
+    with readable_by_all(), store.lock(name) as lock:
         _provide_bubblewrap(store, report)
         installed = store.find(name)
         if installed and (before := recipe_of(installed)):
             recipe = replace(recipe, torch=recipe.torch or before.torch)
-            if recipe.made(installed):
+            if recipe.matches(installed):
                 return installed
         tools = _provide_tools(store, recipe, report)
         report(f"{name}: installing TVM")
@@ -186,13 +186,3 @@ def _probe(python: Path, environment: Mapping[str, str]) -> dict[str, Any]:
 def _refuse_bundled_name(name: str) -> None:
     if name in BUNDLED:
         raise RuntimeProblem(f"Recorded evidence refers to {name}; choose another name.")
-
-
-@contextmanager
-def _readable_by_all() -> Iterator[None]:
-    """Make new files readable by all. Under root, the jail runs as another user."""
-    previous = os.umask(0o022)
-    try:
-        yield
-    finally:
-        os.umask(previous)

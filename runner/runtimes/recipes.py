@@ -77,7 +77,7 @@ class Recipe:
         wheels = self.pins.read_text("utf-8") if self.pins else COMPANIONS
         return hashlib.sha256(f"{self.tools}{wheels}".encode()).hexdigest()
 
-    def made(self, runtime: Runtime) -> bool:
+    def matches(self, runtime: Runtime) -> bool:
         """Whether the runtime already matches this recipe, so installing changes nothing."""
         return runtime.recipe == self.digest and (
             self.pins is not None or _versions(runtime).get(_WHEEL, "0") in self.versions
@@ -98,7 +98,7 @@ def recipe_of(runtime: Runtime) -> Recipe | None:
 
 def is_outdated(runtime: Runtime) -> bool:
     recipe = recipe_of(runtime)
-    return recipe is not None and not recipe.made(runtime)
+    return recipe is not None and not recipe.matches(runtime)
 
 
 def matching_ffi(package: Path) -> str | None:

@@ -10,6 +10,7 @@ from runner.sandbox.limits import Limits
 from runner.sandbox.process import START_SECONDS, Sandbox, SandboxError
 from runner.sandbox.runtime import Runtime
 
+_EVERY_STEP = Path(__file__).with_name("selftest_script.py").read_text("utf-8")
 _IN_DOCKER = (
     "In Docker, start the container with --security-opt seccomp=unconfined "
     "--security-opt apparmor=unconfined --security-opt systempaths=unconfined."
@@ -41,28 +42,26 @@ def explain(error: SandboxError) -> str:
     return f"The sandbox cannot start: {said}. {remedy}"
 
 
-def self_test(runtime: Runtime, limits: Limits) -> str:
+def self_test(runtime: Runtime, limits: Limits, script: str = _EVERY_STEP) -> str:
     """Serialise, run a kernel and import a model in a jail. Returns what is wrong, or nothing."""
     try:
-        return _with_advice(runtime, failing_step(runtime, limits))
+        fault = failing_step(runtime, limits, script)
     except SandboxError as error:
         return explain(error)
+    if runtime.interpreter:
+        advice = "Mend your build, or add it again with --mount for what is missing."
+    else:
+        advice = _OUTDATED if is_outdated(runtime) else _OTHERWISE
+    return fault and f"{fault} {advice}"
 
 
 def import_test(runtime: Runtime, limits: Limits) -> str:
     """The first step of the self-test alone, which is quick enough for a worker's every start."""
-    try:
-        return _with_advice(runtime, _run(runtime, limits, "import tvm"))
-    except SandboxError as error:
-        return explain(error)
+    return self_test(runtime, limits, "import tvm")
 
 
-def failing_step(runtime: Runtime, limits: Limits) -> str:
+def failing_step(runtime: Runtime, limits: Limits, script: str = _EVERY_STEP) -> str:
     """The step that the runtime fails, and why; or nothing. Raises SandboxError."""
-    return _run(runtime, limits, Path(__file__).with_name("selftest_script.py").read_text("utf-8"))
-
-
-def _run(runtime: Runtime, limits: Limits, script: str) -> str:
     # A short limit on snippets, or a busy host, says nothing about the runtime.
     seen = Sandbox(runtime, replace(limits, seconds=START_SECONDS), warm=False).run(script)
     if seen.clean:
@@ -75,11 +74,3 @@ def _run(runtime: Runtime, limits: Limits, script: str) -> str:
     else:
         why = seen.stderr.strip().rpartition("\n")[2].rstrip(".")
     return f"It cannot {step} in the sandbox: {why}."
-
-
-def _with_advice(runtime: Runtime, fault: str) -> str:
-    if not fault:
-        return ""
-    if runtime.interpreter:
-        return f"{fault} Mend your build, or add it again with --mount for what is missing."
-    return f"{fault} {_OUTDATED if is_outdated(runtime) else _OTHERWISE}"

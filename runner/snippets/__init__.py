@@ -1,1 +1,1 @@
-"""Repairs and completions that make a pasted snippet run."""
+"""Repairs that make a pasted snippet run."""

@@ -1,6 +1,8 @@
-"""The state of a pasted text while the rules turn it into a script."""
+"""The state of a pasted text while the repairs turn it into a script."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import wraps
 
 
 @dataclass
@@ -17,3 +19,11 @@ class Paste:
         if text.strip("\n") != self.text.strip("\n"):
             self.notes += notes
         self.text = text
+
+
+Repair = Callable[[Paste], None]
+
+
+def noted(note: str) -> Callable[[Callable[[str], str]], Repair]:
+    """Make a repair of a function from text to text. The user sees the note if the text changes."""
+    return lambda change: wraps(change)(lambda paste: paste.edit(change(paste.text), note))

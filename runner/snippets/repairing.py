@@ -1,4 +1,4 @@
-"""Applies the rules to a paste, or says why it cannot run."""
+"""Applies the repairs to a paste, or says why it cannot run."""
 
 import re
 import textwrap
@@ -7,13 +7,53 @@ from dataclasses import replace
 from functools import lru_cache
 
 from matcher.text.notebooks import read_notebook
-from runner.editing.lexing import bare, has_lost_indentation, syntax_error
-from runner.editing.registry import rules
+from runner.editing.lexing import code_only, has_lost_indentation, syntax_error
+from runner.editing.releases import release_for, runtime_hint
 from runner.editing.results import NotPortable, Ported, Repaired
-from runner.editing.runtimes import release_for, runtime_hint
-from runner.snippets.paste import Paste
+from runner.snippets import (
+    entry_points,
+    header,
+    indentation,
+    markup,
+    notebooks,
+    prose,
+    python2,
+    relay_text,
+)
+from runner.snippets.paste import Paste, Repair
 from runner.upgrade.engine import port, upgrade
 
+UNTIL_PYTHON: tuple[Repair, ...] = (
+    notebooks.notebook,
+    markup.line_endings,
+    markup.terminal_colours,
+    markup.html_entities,
+    markup.mail_quoting,
+    markup.fences,
+    markup.lookalikes,
+    markup.line_numbers,
+    relay_text.relay_text,
+    markup.prompts,
+    notebooks.magics,
+    prose.prose,
+    indentation.tabs,
+    indentation.margin,
+    python2.python2,
+    indentation.stray_indentation,
+    indentation.flattened_blocks,
+)
+"""These run in order, and only until the text is Python."""
+ON_PYTHON: tuple[Repair, ...] = (
+    notebooks.notebook_export,
+    header.future_imports,
+    markup.main_guard,
+    relay_text.relay_headers,
+    entry_points.tvmscript_build,
+    entry_points.entry_point,
+    header.usual_imports,
+    header.coding_line,
+)
+"""These then add what an excerpt or a notebook needs to run as a script."""
 MOST_PORTED = 64 * 1024
 """Characters. A longer snippet runs as it is, since porting it could use up the parser's time."""
 _NNVM = (
@@ -37,11 +77,11 @@ def repair(text: str, asked_about: str, target: str | None, runtime: str | None)
     paste.edit(text.removeprefix("\ufeff"), "Removed a byte order mark.")
     _make_python(paste)
     if reason := _obstacle(paste.text, asked_about):
-        return Repaired(paste.text, tuple(paste.notes), runtime_hint(bare(paste.text)), reason)
+        return Repaired(paste.text, tuple(paste.notes), runtime_hint(code_only(paste.text)), reason)
 
-    for rule in rules("completions").values():
-        rule.apply(paste)
-    hint = runtime_hint(bare(paste.text))
+    for step in ON_PYTHON:
+        step(paste)
+    hint = runtime_hint(code_only(paste.text))
     ported = Ported(paste.text)
     if len(paste.text) <= MOST_PORTED and re.search(r"\b(tvm|topi)\b", paste.text):
         with suppress(NotPortable):
@@ -57,7 +97,7 @@ def port_paste(text: str, to: str) -> Ported:
     _make_python(paste)
     is_indented = paste.text != text and paste.text == textwrap.dedent(text)
     if not syntax_error(paste.text):
-        rules("completions")["usual_imports"].apply(paste, only_tvm=True)
+        header.usual_imports(paste, only_tvm=True)
     ported = port(paste.text, to)
     if not ported.changes and not ported.left:
         return Ported(text)
@@ -68,10 +108,10 @@ def port_paste(text: str, to: str) -> Ported:
 
 
 def _make_python(paste: Paste) -> None:
-    for rule in rules("repairs").values():
+    for step in UNTIL_PYTHON:
         if _is_python(paste.text):  # Valid Python is never repaired.
             break
-        rule.apply(paste)
+        step(paste)
 
 
 @lru_cache(maxsize=1)
@@ -81,7 +121,7 @@ def _is_python(text: str) -> bool:
 
 
 def _obstacle(source: str, asked_about: str) -> str:
-    code = bare(source)
+    code = code_only(source)
     reasons = []
     asks_for_nnvm = re.search(r"No module named '?nnvm", asked_about)
     if re.search(r"\bnnvm\.\w|(import|from) nnvm\b", code) and not asks_for_nnvm:

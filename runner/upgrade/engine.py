@@ -8,11 +8,31 @@ import libcst as cst
 from matcher.diffs import carry_over, with_plain_line_ends
 from matcher.releases import in_range
 from runner.editing.lexing import syntax_error
-from runner.editing.registry import rules
-from runner.editing.results import Left, NotPortable, Ported
-from runner.editing.script import Release
-from runner.upgrade.script import Upgrade
+from runner.editing.releases import MajorMinor
+from runner.editing.results import ManualEdit, NotPortable, Ported
+from runner.editing.rules import Rule
+from runner.upgrade.context import Upgrade
+from runner.upgrade.rules import calls, members, moved_names, prim_funcs, targets, tir_strings
 from runner.upgrade.successors import release_to_port_to
+
+# Rules that edit small parts come before those that edit the code around them.
+RULES = (
+    Rule(moved_names.moved_names),
+    Rule(members.changed_members),
+    Rule(calls.changed_arguments),
+    Rule(tir_strings.tir_strings, ">=0.24"),
+    Rule(targets.target_options, ">=0.7"),
+    Rule(targets.target_dicts, ">=0.24"),
+    Rule(calls.removed_helpers, ">=0.24"),
+    Rule(members.buffer_maps, ">=0.27"),
+    Rule(prim_funcs.buffer_views, ">=0.24"),
+    Rule(members.numpy_dtypes, ">=0.26"),
+    Rule(targets.target_devices, ">=0.26"),
+    Rule(calls.well_formed, ">=0.25"),
+    Rule(prim_funcs.allocations, ">=0.24"),
+    Rule(prim_funcs.let_bindings, ">=0.25"),
+    Rule(prim_funcs.schedulable_functions, ">=0.25"),
+)
 
 
 def port(source: str, to: str) -> Ported:
@@ -20,7 +40,7 @@ def port(source: str, to: str) -> Ported:
     return upgrade(source, release_to_port_to(to))
 
 
-def upgrade(source: str, release: Release, keep: str = "") -> Ported:
+def upgrade(source: str, release: MajorMinor, keep: str = "") -> Ported:
     """Port the source, but keep the APIs that the error message ``keep`` names.
 
     Raises NotPortable.
@@ -37,7 +57,7 @@ def upgrade(source: str, release: Release, keep: str = "") -> Ported:
     if result != plain and (_has_drifted(script) or syntax_error(result)):
         raise NotPortable("Porting would break its syntax. That is our fault; please report it.")
     lines = script.lines_in_result(list(script.left))
-    left = {Left(line, *rest) for line, rest in zip(lines, script.left.values(), strict=True)}
+    left = {ManualEdit(line, *rest) for line, rest in zip(lines, script.left.values(), strict=True)}
     return Ported(
         result if plain == source else carry_over(plain, result, source) or source,
         tuple(dict.fromkeys(script.notes)),
@@ -47,7 +67,7 @@ def upgrade(source: str, release: Release, keep: str = "") -> Ported:
 
 def apply_rules(script: Upgrade) -> None:
     version = ".".join(map(str, script.release))
-    for rule in rules("ports").values():
+    for rule in RULES:
         if in_range(version, rule.releases) is not False:
             edits, notes = script.edit_count, len(script.notes)
             rule.apply(script)

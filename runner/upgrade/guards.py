@@ -55,7 +55,7 @@ def _release_tests(flow: Flow) -> Iterator[cst.CSTNode]:
         holder = _holder(flow, probe)
         if holder and holder not in followed:
             followed.add(holder)
-            probes += [n for n in flow.find(cst.Name) if n.value == holder and flow.is_reference(n)]
+            probes += [n for n in flow.variables() if n.value == holder]
 
 
 def _holder(flow: Flow, node: cst.CSTNode) -> str:

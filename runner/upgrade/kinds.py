@@ -22,7 +22,7 @@ _EMITS = ("emit", "emit_te", "emit_output", "match_cast")
 _KEEPS_ITEMS = ("list", "tuple", "enumerate", "zip", "reversed", "sorted")
 
 
-def is_tvms(flow: Flow, node: cst.CSTNode) -> bool:
+def comes_from_tvm(flow: Flow, node: cst.CSTNode) -> bool:
     return packages_of(flow, node, set()) == {"tvm"}
 
 
@@ -67,7 +67,7 @@ def _sources(flow: Flow, binding: Binding) -> list[cst.CSTNode | None]:
 def kind_of(flow: Flow, node: Expression) -> str:
     """What every value that the node can have is; empty if that is not known."""
     kinds = {_kind_of_value(flow, each) for each in flow.values(node)}
-    return kinds.pop() if len(kinds) == 1 and is_tvms(flow, node) else ""
+    return kinds.pop() if len(kinds) == 1 and comes_from_tvm(flow, node) else ""
 
 
 def _kind_of_value(flow: Flow, node: cst.CSTNode) -> str:

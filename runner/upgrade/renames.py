@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from runner.editing.names import is_under
+from runner.editing.releases import MajorMinor
 
 if sys.version_info >= (3, 11):  # noqa: UP036  # The client also runs on Python 3.10.
     import tomllib
@@ -23,7 +24,7 @@ _COMPLAINT = re.compile(
 class Family:
     """Names that one change to TVM replaced together."""
 
-    release: tuple[int, int] = (0, 0)
+    release: MajorMinor = (0, 0)
     names: dict[str, str] = field(default_factory=dict)
     attributes: dict[str, str] = field(default_factory=dict)
     keywords: dict[str, str] = field(default_factory=dict)
@@ -59,7 +60,7 @@ def renamed(name: str, families: Iterable[Family]) -> str:
     return name
 
 
-def name_in(release: tuple[int, int], name: str) -> str:
+def name_in(release: MajorMinor, name: str) -> str:
     return renamed(name, (family for family in FAMILIES if family.release <= release))
 
 

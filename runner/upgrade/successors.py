@@ -12,10 +12,10 @@ from itertools import accumulate
 from matcher.releases import parse_release, release_named
 from matcher.source.names.table import DYNAMIC_MODULE, MODULE, bundled
 from runner.editing.names import is_tvm, is_under
+from runner.editing.releases import MajorMinor
 from runner.editing.results import NotPortable
-from runner.upgrade.renames import FAMILIES, FFI_NAMES, REMOVED, renamed
+from runner.upgrade.renames import FFI_NAMES, REMOVED, name_in
 
-Release = tuple[int, int]
 _OLDEST_TARGET = (0, 7)
 # From 0.24, tvm.script forwards to each dialect's own package when it is asked.
 _FORWARDED = re.compile(r"tvm\.script\.(?:(parser|ir_builder)\.)?(tirx|relax)(?=\.|$)")
@@ -36,11 +36,11 @@ class Successor:
 
 
 @cache
-def _releases() -> dict[Release, str]:
+def _releases() -> dict[MajorMinor, str]:
     return {((r := release_named(name)).major, r.minor): name for name in bundled().releases}
 
 
-def release_to_port_to(version: str) -> Release:
+def release_to_port_to(version: str) -> MajorMinor:
     """The target release for a version. Raises NotPortable if the table lacks it."""
     asked = parse_release(version)
     if asked is None or asked.release[:2] not in _releases() or asked.release < _OLDEST_TARGET:
@@ -50,45 +50,45 @@ def release_to_port_to(version: str) -> Release:
 
 
 @lru_cache(maxsize=8192)
-def successor_of(name: str, release: Release) -> Successor:
+def successor_of(name: str, release: MajorMinor) -> Successor:
     """What a name is called in a release. A release newer than the table counts as its newest."""
     release = max((each for each in _releases() if each <= release), default=_OLDEST_TARGET)
     if not is_tvm(name) or is_under(name, "tvm_ffi"):
         return Successor(name)
     if new := _sure_name(name, release):
-        modules = [s for s in _starts(new)[2:] if (n := bundled().python(s)) and n.is_module]
-        is_checked = new in (name, _written(name, release)) or is_under(new, "tvm.script")
+        modules = [s for s in _prefixes(new)[2:] if (n := bundled().python(s)) and n.is_module]
+        is_checked = new in (name, name_in(release, name)) or is_under(new, "tvm.script")
         return Successor(new, module=modules[-1] if modules and not is_checked else "")
     if _has(name, release) is None:
         return Successor(name)
-    gone = next(start for start in _starts(name) if not _sure_name(start, release))
+    gone = next(start for start in _prefixes(name) if not _sure_name(start, release))
     reason = "This release has no such name."
-    spellings = (gone, _unforwarded(gone), _written(gone, release))
+    spellings = (gone, _unforwarded(gone), name_in(release, gone))
     if record := next(filter(None, map(bundled().python, spellings)), None):
         first, last = release_named(record.releases[0]), release_named(record.releases[-1])
         is_new = first.release[:2] > release
         reason = f"TVM {last.short} was the last to have it."
         reason = f"It is new in TVM {first.short}." if is_new else reason
     case = next((slug for old, slug in REMOVED.items() if is_under(name, old)), "")
-    for guess, _ in () if case else _trails(name, release)[:1]:
+    for guess, _ in () if case else _moved_to(name, release)[:1]:
         reason += f" `{guess}` may be its successor, but that is a guess."
     return Successor(name, gone, reason, case)
 
 
-def takes_keyword(function: str, keyword: str, release: Release) -> bool:
+def takes_keyword(function: str, keyword: str, release: MajorMinor) -> bool:
     """Whether some function with this last name has such a parameter in the release."""
     records = bundled().ending_in(function.rpartition(".")[2], "signature")
     spans = (record.span_in([_releases().get(release, "")]) for record in records)
     return any(span and keyword in re.findall(r"\w+", span.detail) for span in spans)
 
 
-def _sure_name(name: str, release: Release) -> str:
-    for each in (name, _written(name, release)):
+def _sure_name(name: str, release: MajorMinor) -> str:
+    for each in (name, name_in(release, name)):
         if _has(each, release):
             return each
     if any(is_under(name, old) and not _has(old, release) for old in REMOVED):
         return ""  # A function of the same name in Relax does not make Relay code work.
-    sure = next((end for end, is_sure in _trails(name, release) if is_sure), "")
+    sure = next((end for end, is_sure in _moved_to(name, release) if is_sure), "")
     # TVMScript's names are written as people import them.
     usual = re.sub(
         r"^tvm\.(tirx|relax)\.script(?=\.|$)(?!\.builder|\.parser)", r"tvm.script.\1", sure
@@ -96,11 +96,7 @@ def _sure_name(name: str, release: Release) -> str:
     return usual if usual and _has(usual, release) else sure
 
 
-def _written(name: str, release: Release) -> str:
-    return renamed(name, (family for family in FAMILIES if family.release <= release))
-
-
-def _has(name: str, release: Release) -> bool | None:
+def _has(name: str, release: MajorMinor) -> bool | None:
     """Whether the release has the name; None if unknown, as for a private or a dynamic name."""
     if not is_under(name, "tvm"):
         without_member = re.sub(r"(\.[A-Z]\w*)\..*", r"\1", name)
@@ -110,7 +106,7 @@ def _has(name: str, release: Release) -> bool | None:
             return True
         name = _unforwarded(name)
     detail = MODULE
-    for start in _starts(name):
+    for start in _prefixes(name):
         if not (records := bundled().look_up(start, "python")):
             is_hidden = detail == DYNAMIC_MODULE or start.rpartition(".")[2].startswith("_")
             return None if is_hidden else False
@@ -122,14 +118,14 @@ def _has(name: str, release: Release) -> bool | None:
     return True
 
 
-def _trails(name: str, release: Release) -> list[tuple[str, bool]]:
+def _moved_to(name: str, release: MajorMinor) -> list[tuple[str, bool]]:
     """The names in the release to which TVM's moves lead, and whether every move was sure."""
-    trails = []
-    for end in (name, _written(name, release)):
+    found = []
+    for end in (name, name_in(release, name)):
         is_sure, seen = True, set()
         while not _has(end, release) and end not in seen:
             seen.add(end)
-            known = next(filter(None, map(bundled().python, reversed(_starts(end)))), None)
+            known = next(filter(None, map(bundled().python, reversed(_prefixes(end)))), None)
             if (
                 not (known and known.move)
                 or release_named(known.move.release).release[:2] > release
@@ -142,12 +138,12 @@ def _trails(name: str, release: Release) -> list[tuple[str, bool]]:
             is_sure &= known.move.sure or (known.is_module and not rest)
             is_function = not known.is_module and known.name.rpartition(".")[2].islower()
             is_sure &= not (is_function and rest)  # A function has no members.
-            end = _written(known.move.to + rest, release)
-        trails += [(end, is_sure)] if _has(end, release) else []
-    return trails
+            end = name_in(release, known.move.to + rest)
+        found += [(end, is_sure)] if _has(end, release) else []
+    return found
 
 
-def _starts(name: str) -> list[str]:
+def _prefixes(name: str) -> list[str]:
     """The prefixes of a dotted name: ``tvm``, ``tvm.te`` and ``tvm.te.var``."""
     return list(accumulate(name.split("."), "{}.{}".format))
 

@@ -18,8 +18,8 @@ IMPORT_ALL = """
 import importlib, pkgutil, tvmkb_client
 for each in pkgutil.iter_modules(tvmkb_client.__path__, "tvmkb_client."):
     each.name.endswith("agent_runs") or importlib.import_module(each.name)
-from runner.editing.registry import rules
-print("rewrites:", len(rules("rewrites")) > 0)
+from runner.fixes.registry import rewrites
+print("rewrites:", len(rewrites()) > 0)
 """
 
 

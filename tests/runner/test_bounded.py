@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from runner import bounded
-from runner.bounded import BadRewrite, repair, rewrite
+from runner.bounded import repair, rewrite
+from runner.editing.results import BadRewrite
 from runner.snippets import repairing
 
 OLD = "import tvm\ntvm.context('cpu')\n"

@@ -1,1 +1,1 @@
-"""Rules that apply a case's fix to any snippet with the fault, one to a file."""
+"""The rewrites, which apply a case's fix to any snippet that has the fault."""

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from matcher.diffs import make_diff
 from matcher.logs.redact import redact
 from matcher.source.backtraces import demangled
-from runner.bounded import BadRewrite, rewrite
+from runner.bounded import rewrite
+from runner.editing.results import BadRewrite
 from runner.reproduce import fix_check
 from runner.reproduce.cover_ups import cover_up
 from runner.reproduce.diagnose import releases, scripts
@@ -114,9 +115,12 @@ class Diagnosis:
         if runtime not in self._executions:
             snippet, version = self.question.snippet, runtime.tvm_version
             label = f"On TVM {releases.release_of(runtime).short}"
-            plain = self.question.prepare(snippet, version, update=False).source
+            plain = self.question.prepare(snippet, version, port=False).source
             execution = self._execute(label, plain, runtime)
-            if not execution.clean and (new := self.question.prepare(snippet, version)).updates:
+            if (
+                not execution.clean
+                and (new := self.question.prepare(snippet, version)).porting_notes
+            ):
                 updated = self._execute(f"{label}, with its names", new.source, runtime)
                 execution = max(updated, execution, key=fix_check.progress)
             self._executions[runtime] = execution
@@ -140,32 +144,34 @@ class Diagnosis:
         names = self.question.attachments
         model, inputs = scripts.models_in(names)[0], scripts.inputs_in(names)
         seen = self._call("Looking for the node", "", "find_node", model, inputs, self._time_left())
-        told = scripts.told_by(seen) or scripts.Told(out_of_time=True)
-        if told.invalid:
-            self._add(model=told.invalid)
+        report = scripts.report_of(seen) or scripts.JailReport(out_of_time=True)
+        if report.invalid:
+            self._add(model=report.invalid)
             return False
-        if told.problem:
-            unnamed = "" if told.nodes else " No few nodes do this alone."
-            said = told.problem + unnamed * (not told.out_of_time)
-            said += f" The reference is {told.reference}." * ("the reference" in told.problem)
-        elif told.out_of_time or not seen.clean:
+        if report.problem:
+            unnamed = "" if report.nodes else " No few nodes do this alone."
+            said = report.problem + unnamed * (not report.out_of_time)
+            said += f" The reference is {report.reference}." * ("the reference" in report.problem)
+        elif report.out_of_time or not seen.clean:
             why = "time ran out" if seen.clean else ending(seen)
             said = f"The model could not be examined: {why}."
-        elif told.unchecked:
-            said = f"No fault of TVM was seen, but the results were not compared. {told.unchecked}"
+        elif report.unchecked:
+            said = (
+                f"No fault of TVM was seen, but the results were not compared. {report.unchecked}"
+            )
         else:
-            said = f"All is well: the model imports, builds, and agrees with {told.reference}."
-        said = f"{said} {told.inputs}".strip()
-        self._add(model=said, nodes=told.nodes, out_of_time=told.out_of_time)
+            said = f"All is well: the model imports, builds, and agrees with {report.reference}."
+        said = f"{said} {report.inputs}".strip()
+        self._add(model=said, nodes=report.nodes, out_of_time=report.out_of_time)
         files = {name: seen.files.get(f"tvmkb-{name}") for name in ("reduced.onnx", "inputs.npz")}
-        if told.kept and all(files.values()):
+        if report.kept and all(files.values()):
             script = scripts.model_script(list(files)).encode()
             self.reproduction = {n: data for n, data in files.items() if data} | {
                 "reproduce.py": script
             }
-            values = _MADE_UP if told.shareable else _OWN_VALUES
-            said = f"{told.kept} of the model's {told.total} nodes fail in the same way."
-            self._add(reduced=f"{said} {values}", reduced_is_public=told.shareable)
+            values = _MADE_UP if report.shareable else _OWN_VALUES
+            said = f"{report.kept} of the model's {report.total} nodes fail in the same way."
+            self._add(reduced=f"{said} {values}", reduced_is_public=report.shareable)
         return True
 
     def _find_pass(self, failed: Execution) -> None:
@@ -178,20 +184,20 @@ class Diagnosis:
             return  # The snippet's own assertion failed, so no pass did.
         arguments = (scripts.SUBJECT, self._time_left())
         seen = self._call("Watching the passes", failed.source, "find_pass", *arguments)
-        told = scripts.told_by(seen) or scripts.Told()
-        self._passes = [name for name in reversed(told.passes) if not _GROUPS.fullmatch(name)]
+        report = scripts.report_of(seen) or scripts.JailReport()
+        self._passes = [name for name in reversed(report.passes) if not _GROUPS.fullmatch(name)]
         if self._passes:
-            self._add(failed_pass=self._passes[0], ir=told.ir)
+            self._add(failed_pass=self._passes[0], ir=report.ir)
         if crashed:
             printed = [
                 f.function for e in errors_of(failed)[:1] for f in e.frames[::-1] if f.native
             ]
-            names = (demangled(function) for function in (*printed, *told.frames))
+            names = (demangled(function) for function in (*printed, *report.frames))
             frames = tuple(dict.fromkeys(name for name in names if name and "egfault" not in name))
             lines = failed.source.split("\n")
             places = [
                 f"Line {n}: {lines[n - 1].strip()}"
-                for n in failed.failed_lines or told.lines
+                for n in failed.failed_lines or report.lines
                 if 0 < n <= len(lines)
             ]
             self._add(frames=frames[:12], line="".join(places[-1:]))
@@ -231,13 +237,14 @@ class Diagnosis:
     def _shrink_snippet(self, failed: Execution) -> None:
         seconds = min(self._time_left(), max(10, _SHRINKING_RUNS * failed.seconds))
         seen = self._call("Shrinking it", failed.source, "shrink_snippet", scripts.SUBJECT, seconds)
-        told = scripts.told_by(seen)
+        report = scripts.report_of(seen)
         sizes = [
-            len(text.strip().splitlines()) for text in (told.source if told else "", failed.source)
+            len(text.strip().splitlines())
+            for text in (report.source if report else "", failed.source)
         ]
-        if not told or not 0 < sizes[0] < sizes[1]:
+        if not report or not 0 < sizes[0] < sizes[1]:
             return
-        if releases.fails_alike(self._execute("The shrunk snippet", told.source), failed):
-            self.reproduction = {"reproduce.py": redact(told.source).encode()}
+        if releases.fails_alike(self._execute("The shrunk snippet", report.source), failed):
+            self.reproduction = {"reproduce.py": redact(report.source).encode()}
             said = f"{sizes[0]} of the snippet's {sizes[1]} lines fail in the same way."
             self._add(reduced=said, reduced_is_public=True)

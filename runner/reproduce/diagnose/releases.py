@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from matcher.logs.types import LoggedError
 from matcher.releases import Release, parse_release
 from runner.reproduce.same_failure import ending, errors_of, find_failure
-from runner.reproduce.unavailable import lacking
+from runner.reproduce.unavailable import missing_from_sandbox
 from runner.sandbox.execution import Execution
 from runner.sandbox.runtime import Runtime
 
@@ -23,7 +23,7 @@ def fault_in(execution: Execution) -> LoggedError | None:
     errors = (
         () if execution.clean or execution.stopped or execution.refused else errors_of(execution)
     )
-    return errors[0] if errors and not lacking(errors[0]) else None
+    return errors[0] if errors and not missing_from_sandbox(errors[0]) else None
 
 
 def is_a_missing_name(error: LoggedError) -> bool:

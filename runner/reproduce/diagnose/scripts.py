@@ -17,7 +17,7 @@ _FOLDER = Path(__file__).with_name("jailed")
 FILES = {f"tvmkb_jailed/{path.name}": path for path in _FOLDER.glob("*.py")}
 
 
-class Told(BaseModel):
+class JailReport(BaseModel):
     """What a program in the jail reported. It is as untrusted as the snippet that it ran."""
 
     invalid: str = ""
@@ -41,9 +41,9 @@ def calling(program: str, *arguments: object) -> str:
     return f"from tvmkb_jailed import {program}\n{program}.main(*{arguments!r})\n"
 
 
-def told_by(execution: Execution) -> Told | None:
+def report_of(execution: Execution) -> JailReport | None:
     try:
-        return Told.model_validate_json(
+        return JailReport.model_validate_json(
             execution.files[FINDINGS][:1_000_000].replace(b"\\u0000", b"")
         )
     except (KeyError, ValidationError):

@@ -1,1 +1,1 @@
-"""Porting rules for changes that are more than a new name. Each returns whether it edited."""
+"""The porting rules. ``engine.RULES`` gives their order and their releases."""

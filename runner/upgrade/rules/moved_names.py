@@ -1,8 +1,4 @@
-"""Gives moved and renamed modules, classes and functions their new names.
-
-An import keeps the name that it binds, as in ``from tvm import tirx as tir``: other files may
-import that name from this one.
-"""
+"""The porting rule for full names and imports."""
 
 import re
 from collections.abc import Callable
@@ -12,17 +8,20 @@ import libcst as cst
 
 from runner.editing.imports import Imported
 from runner.editing.names import import_line, is_tvm, is_under
-from runner.editing.registry import rule
 from runner.editing.script import Spelling
 from runner.editing.tree import root_of
-from runner.upgrade.script import Upgrade
+from runner.upgrade.context import Upgrade
 from runner.upgrade.successors import Successor
 
 Naming = Callable[[str], Successor]
 
 
-@rule(order=10)
 def moved_names(script: Upgrade, successor: Naming | None = None) -> None:
+    """Gives moved and renamed modules, classes and functions their new names.
+
+    An import keeps the name that it binds, as in ``from tvm import tirx as tir``: other files may
+    import that name from this one.
+    """
     successor = successor or script.successor
     held = _move_imports(script, successor)
     for node, old in script.references:

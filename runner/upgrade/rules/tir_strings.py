@@ -1,17 +1,11 @@
-"""Renames the attribute keys, pass options and operators whose names began with ``tir.``, where
-TVM is given them.
-
-An old key is no error: it is ignored, so ``tir.is_scheduled`` would silently lose its effect.
-https://github.com/apache/tvm/pull/18913
-"""
+"""The porting rule for names that TVM is given as strings."""
 
 import re
 
 import libcst as cst
 
-from runner.editing.registry import rule
-from runner.upgrade.kinds import is_tvms
-from runner.upgrade.script import Upgrade
+from runner.upgrade.context import Upgrade
+from runner.upgrade.kinds import comes_from_tvm
 
 _KEYS = re.compile(
     r"tir\.(noalias|is_(scheduled|entry_func|global_func|host_func)|kernel_launch_params"
@@ -26,8 +20,13 @@ _PRIMITIVE = re.compile(r"tir\.(if_then_else|vscale|log2|likely|clz|ceil)")
 _TAKE_AN_OPERATOR = ("tvm.*Op.get", "tvm.*call_intrin", "tvm.*.Call", "tvm.*_intrin_lowering")
 
 
-@rule(releases=">=0.24", order=40)
 def tir_strings(script: Upgrade) -> None:
+    """Renames the attribute keys, pass options and operators whose names began with ``tir.``, where
+    TVM is given them.
+
+    An old key is no error: it is ignored, so ``tir.is_scheduled`` would silently lose its effect.
+    https://github.com/apache/tvm/pull/18913
+    """
     for node in () if "config option" in script.keep else script.find(cst.SimpleString):
         if not (old := node.raw_value).startswith("tir."):
             continue
@@ -42,7 +41,7 @@ def tir_strings(script: Upgrade) -> None:
             new = "tirx.StmtSimplify" if script.release >= (0, 25) else "tirx.Simplify"
         else:
             continue
-        if not (is_operator or _is_tvms_key(script, node)):
+        if not (is_operator or _is_read_by_tvm(script, node)):
             script.leave(node, node.value, f"If TVM is to read this key, write `{new}`.")
         elif script.may_change(node, old, new):
             script.replace(node, node.value.replace(old, new))
@@ -56,7 +55,7 @@ def _names_an_operator(script: Upgrade, node: cst.SimpleString) -> bool:
     return script.is_call(outer, *_TAKE_AN_OPERATOR)
 
 
-def _is_tvms_key(script: Upgrade, node: cst.CSTNode) -> bool:
+def _is_read_by_tvm(script: Upgrade, node: cst.CSTNode) -> bool:
     """Whether the string is a key that TVM reads, and should be renamed.
 
     TVM rejects an old option, but ignores an old attribute. So a script that has no old name may
@@ -70,6 +69,8 @@ def _is_tvms_key(script: Upgrade, node: cst.CSTNode) -> bool:
             return False
         user = script.parents[holder]
         user = script.parents[user] if isinstance(holder, cst.Index) else user
-        if not is_tvms(script, user) or not (script.moved or script.is_call(user, "*.PassContext")):
+        if not comes_from_tvm(script, user) or not (
+            script.moved or script.is_call(user, "*.PassContext")
+        ):
             return False
     return True

@@ -1,4 +1,4 @@
-"""Code that the tests give to each rule. A file here has the examples for one folder of rules."""
+"""Code that the tests give to each rule. A file here has the examples for one kind of rule."""
 
 import textwrap
 from collections.abc import Mapping

@@ -22,7 +22,7 @@ USE = "d = te.exp(c)\n"
 EXPORT = 'path = "missing/f.ll"\nf.save(path, "no such format")\n'
 
 DELETIONS = {
-    "an unrelated assertion": (BAD + "assert te.var('n').name == 'n'\n", BAD, ""),
+    "an unrelated assertion": (ABS + "assert te.var('n').name == 'n'\n", ABS, ""),
     "the same function later": (BAD + LATER, BAD, ""),
     "the later call is edited": (BAD + LATER, BAD + GOOD, GOOD.replace('"llvm"', 'target="llvm"')),
     "an attribute": ("tvm.nothing(s)\n" + LATER, "tvm.nothing(s)\n", ""),

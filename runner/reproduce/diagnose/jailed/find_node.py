@@ -15,7 +15,7 @@ import onnx
 
 from . import run_model
 from .anonymous import holds_data, with_made_up_weights, without_notes
-from .forking import Tell, attempt, last_words, report, shrink
+from .forking import Tell, attempt, error_summary, report, shrink
 from .made_up import RANGES
 from .reference import Inputs, NotChecked, difference, expectations, find_inputs, is_numeric
 from .submodels import Cutter
@@ -79,7 +79,7 @@ def try_model(model: Any, inputs: Any, expected: Expected, deadline: float) -> F
             tell(stage := "run")
             outputs = run_model.run(built, inputs) if expected.may_run else []
         except Exception as error:
-            tell(Failure(stage, last_words(error), _output_at(error)))
+            tell(Failure(stage, error_summary(error), _output_at(error)))
             return
         pairs = zip(names, outputs, strict=True) if len(names) == len(outputs) else ()
         values, slack = {} if expected.unchecked else expected.values, expected.slack

@@ -72,7 +72,7 @@ def shrink(parts: Sequence[T], fails: Callable[[list[T]], bool], deadline: float
     return kept
 
 
-def last_words(error: BaseException) -> str:
+def error_summary(error: BaseException) -> str:
     """An exception's type and message, without the native backtrace that TVM puts in it."""
     lines = [line for line in str(error).splitlines() if line.strip()]
     own = [line for line in lines if not line.startswith((" ", "Traceback ", "Stack trace"))]

@@ -90,7 +90,7 @@ def find_inputs(model: Any, given: dict[str, Any], shapes: Any = None) -> Inputs
     try:
         reference = Reference(model, partial if made_up else ())
     except Exception as error:
-        insist_on_valid(model)
+        check_valid(model)
         return Inputs(first, made_up, False, f"No reference can run it: {first_line(error)}")
     not_finite, refusal = [], ""
     for inputs in itertools.islice(guesses(model, given, shapes), MOST_GUESSES):
@@ -119,7 +119,7 @@ def find_inputs(model: Any, given: dict[str, Any], shapes: Any = None) -> Inputs
     return Inputs(first, made_up, False, doubt)
 
 
-def insist_on_valid(model: Any) -> None:
+def check_valid(model: Any) -> None:
     """Run ONNX's checker on a model that no reference loads, unless the checker is older."""
     opsets = [each.version for each in model.opset_import if each.domain in ("", "ai.onnx")]
     if (

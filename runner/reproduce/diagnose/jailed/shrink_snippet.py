@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .forking import Tell, attempt, last_words, report, shrink
+from .forking import Tell, attempt, error_summary, report, shrink
 
 _CANDIDATE = Path("tvmkb_candidate.py")
 
@@ -67,7 +67,7 @@ def _failure(text: str, deadline: float) -> object:
             # other numbers.
             tell((_failing_line(error), str(error)))
         except Exception as error:
-            tell((_failing_line(error), re.sub(r"0x\w+|\d+", "", last_words(error))))
+            tell((_failing_line(error), re.sub(r"0x\w+|\d+", "", error_summary(error))))
 
     ending = attempt(work, deadline)
     return ending.signal or ending.told

@@ -1,1 +1,0 @@
-"""What several rules need to recognise in code that uses TVM."""
