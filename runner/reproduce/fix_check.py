@@ -57,7 +57,10 @@ def _does_the_work(changes: Changes, call: CallSite | None, uses_fix: bool) -> b
     earlier, now = (_like(call, run.sites) for run in (changes.before, changes.after))
     if _failures(now) >= _failures(earlier):
         return False
-    return _returns(_like(call, in_place)) > call.returned or is_replaced(changes)
+    if _returns(_like(call, in_place)) > call.returned:
+        return True
+    # If it had returned before, as in a loop, one replacement may do only the part that worked.
+    return not call.returned and is_replaced(changes)
 
 
 def _runs_as_edited(changes: Changes) -> bool:

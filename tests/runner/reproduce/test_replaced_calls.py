@@ -19,7 +19,7 @@ LATER = GOOD + RUN + CHECK
 HELPER = "def make(target):\n    return tvm.build(s, [a, b], target)\n"
 ABS = "c = te.abs(a[0], b[0], 1, 2)\n"
 USE = "d = te.exp(c)\n"
-EXPORT = 'path = "missing/f.ll"\nf.save(path, "no such format")\n'
+EXPORT = 'path = "f.ll"\nf.save(path, "no such format")\n'
 
 DELETIONS = {
     "an unrelated assertion": (ABS + "assert te.var('n').name == 'n'\n", ABS, ""),
