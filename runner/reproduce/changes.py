@@ -1,4 +1,4 @@
-"""Pair a snippet's statements with those of its edit, and say which of the edit's calls ran."""
+"""Pair a snippet's statements with those of its edit, and say what ran in each one's place."""
 
 import ast
 from difflib import SequenceMatcher
@@ -46,10 +46,16 @@ class Changes:
                 found += [site for site in self.sites(new) if site.written not in known]
         return found
 
+    def runs_as_edited(self, statement: ast.stmt) -> bool:
+        """Whether what a statement became ran. If the statement made a call, that must too."""
+        has_call = any(isinstance(node, ast.Call) for node in ast.walk(statement))
+        ran = self.sites(self.became[statement]) if statement in self.became else []
+        return any(site.returned and (site.event == "call" or not has_call) for site in ran)
+
     def _pair_equal(self) -> None:
         old, new = self.old.statements, self.new.statements
-        texts = ([self._texts[each] for each in side] for side in (old, new))
-        for start, new_start, size in SequenceMatcher(None, *texts).get_matching_blocks():
+        was, now = ([self._texts[each] for each in side] for side in (old, new))
+        for start, new_start, size in SequenceMatcher(None, was, now).get_matching_blocks():
             self.became.update(zip(old[start : start + size], new[new_start:], strict=False))
 
     def _pair_similar(self) -> None:
@@ -57,14 +63,17 @@ class Changes:
         old = self._nearest(set(self.old.statements) - self.became.keys())
         new = self._nearest(set(self.new.statements) - set(self.became.values()))
         similarity = {
-            pair: SequenceMatcher(None, *(self._texts[each][:199] for each in pair)).ratio()
-            for pair in product(old, new)
+            (one, other): SequenceMatcher(None, self._start(one), self._start(other)).ratio()
+            for one, other in product(old, new)
         }
         for one, other in sorted(similarity, key=similarity.__getitem__, reverse=True):
             if one in old and other in new and similarity[one, other] >= _LEAST_SIMILARITY:
                 self.became[one] = other
                 old.remove(one)
                 new.remove(other)
+
+    def _start(self, statement: ast.stmt) -> str:
+        return self._texts[statement][:150]  # The time to compare grows with the square of this.
 
     def _nearest(self, statements: set[ast.stmt]) -> list[ast.stmt]:
         def distance(each: ast.stmt) -> tuple[int, int, int]:

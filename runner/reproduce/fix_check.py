@@ -3,7 +3,6 @@
 This guards against mistakes, not forgery: the record comes from the snippet's own process.
 """
 
-import ast
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -36,24 +35,25 @@ def gets_past_failure(
     failed_checks = {check.exact for check in before.checks if check.failed}
     if failed_checks and failed_checks <= {each.exact for each in after.checks if each.held}:
         return True
-    uses_fix = _returns(_named(after, replacements)) > _returns(_named(before, replacements))
     call = failed_call(before)
     if not before.failed_lines and (warning or call is None):
-        return uses_fix or _did_as_much(before, after)
+        return _uses_more(before, after, replacements) or _did_as_much(before, after)
     try:
         changes = Changes(before, after, call.first if call else before.failed_lines[-1])
-        return _does_the_work(changes, call, uses_fix) and not _drops_a_caller(changes)
+        return _does_the_work(changes, call, replacements) and not _drops_a_caller(changes)
     except (SyntaxError, RecursionError, MemoryError):
         return False
 
 
-def _does_the_work(changes: Changes, call: CallSite | None, uses_fix: bool) -> bool:
+def _does_the_work(changes: Changes, call: CallSite | None, replacements: Sequence[str]) -> bool:
     """Only what runs in the failed statement's place counts, not what the snippet had elsewhere."""
     in_place = changes.sites_for(changes.failed)
+    by_the_fix = _named(changes.sites(*changes.added, *changes.edited), replacements)
+    uses_fix = _returns(by_the_fix) and _uses_more(changes.before, changes.after, replacements)
     if uses_fix and _returns(_tvm_calls(in_place)):
         return True
-    if call is None:
-        return _runs_as_edited(changes) or is_replaced(changes)
+    if call is None:  # An import, an attribute or an operator failed.
+        return changes.runs_as_edited(changes.failed) or is_replaced(changes)
     earlier, now = (_like(call, run.sites) for run in (changes.before, changes.after))
     if _failures(now) >= _failures(earlier):
         return False
@@ -61,14 +61,6 @@ def _does_the_work(changes: Changes, call: CallSite | None, uses_fix: bool) -> b
         return True
     # If it had returned before, as in a loop, one replacement may do only the part that worked.
     return not call.returned and is_replaced(changes)
-
-
-def _runs_as_edited(changes: Changes) -> bool:
-    """For an import, an attribute or an operator. If its statement made a call, it still must."""
-    edited = changes.became.get(changes.failed)
-    has_call = any(isinstance(node, ast.Call) for node in ast.walk(changes.failed))
-    ran = changes.sites(edited) if edited else []
-    return any(site.returned and (site.event == "call" or not has_call) for site in ran)
 
 
 def _drops_a_caller(changes: Changes) -> bool:
@@ -88,7 +80,7 @@ def failed_there_again(before: Execution, after: Execution, replacements: Sequen
     first, second = failed_call(before), failed_call(after)
     if second is None:
         return False
-    return second in _named(after, replacements) or (
+    return second in _named(after.sites, replacements) or (
         first is not None and first.name == second.name
     )
 
@@ -128,16 +120,20 @@ def progress(execution: Execution) -> int:
 def _did_as_much(before: Execution, after: Execution) -> bool:
     """Whether the patch kept the snippet's TVM work. This is for warnings, where no call failed."""
     if before.marks & {"built", "stand-in"}:
-        earlier, now = (_returns(_named(run, BUILDS)) for run in (before, after))
+        earlier, now = (_returns(_named(run.sites, BUILDS)) for run in (before, after))
         return "built" in after.marks and now >= earlier
     earlier, now = (_returns(_tvm_calls(run.sites)) for run in (before, after))
     return now >= max(1, earlier)
 
 
-def _named(execution: Execution, names: Iterable[str]) -> list[CallSite]:
+def _uses_more(before: Execution, after: Execution, names: Iterable[str]) -> bool:
+    return _returns(_named(after.sites, names)) > _returns(_named(before.sites, names))
+
+
+def _named(sites: Sequence[CallSite], names: Iterable[str]) -> list[CallSite]:
     """The calls of these functions. TVM exports most of them far from where they are defined."""
     words = {name.rpartition(".")[2] for name in names}
-    calls = _tvm_calls(execution.sites)
+    calls = _tvm_calls(sites)
     return [site for site in calls if words & {site.written, site.name.rpartition(".")[2]}]
 
 

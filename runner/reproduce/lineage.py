@@ -37,7 +37,7 @@ class Lineage:
         self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         self.calls = [node for node in nodes if isinstance(node, ast.Call)]
         self.statements = sorted((n for n in nodes if isinstance(n, ast.stmt)), key=_position)
-        self._imports = dict(pair for node in self.statements for pair in _imported_by(node))
+        self._imports = dict(pair for node in self.statements for pair in imported_by(node))
         self._definitions: dict[str, list[Definition]] = {}
         for statement in self.statements:
             for each in self._defined_by(statement):
@@ -196,7 +196,7 @@ def _assigned(node: ast.stmt, target: ast.expr, value: ast.expr) -> Iterator[Def
         yield Definition(_root(target), node, (target, value))
 
 
-def _imported_by(node: ast.stmt) -> Iterator[tuple[str, str]]:
+def imported_by(node: ast.stmt) -> Iterator[tuple[str, str]]:
     if isinstance(node, ast.Import):
         for each in node.names:
             package = each.name.partition(".")[0]

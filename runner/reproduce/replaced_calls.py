@@ -3,16 +3,33 @@
 import ast
 
 from runner.reproduce.changes import Changes, assigned_by
-from runner.reproduce.lineage import Lineage, lines_of, names_in, operations_in, operators_in
+from runner.reproduce.lineage import (
+    Lineage,
+    imported_by,
+    lines_of,
+    names_in,
+    operations_in,
+    operators_in,
+)
 
 BUILDS = {"build", "compile", "evaluate"}
 
 
 def is_replaced(changes: Changes) -> bool:
     """Whether new code takes the failed statement's inputs, and gives what it was to give."""
+    if imported := dict(imported_by(changes.failed)):
+        return _does_without(changes, set(imported))
     if BUILDS & operations_in(changes.failed):
         return _builds_the_same(changes)
     return _gives_the_value(changes) if assigned_by(changes.failed) else _has_the_effect(changes)
+
+
+def _does_without(changes: Changes, imported: set[str]) -> bool:
+    """An import may go if each statement that used it now uses something else, and runs."""
+    reads = (name for name in names_in(changes.old.tree) if name.id in imported)
+    users = {changes.old.statement_at(name.lineno) for name in reads}
+    is_edited = users <= set(changes.edited.values())
+    return bool(users) and is_edited and all(map(changes.runs_as_edited, users))
 
 
 def _builds_the_same(changes: Changes) -> bool:
@@ -28,9 +45,10 @@ def _gives_the_value(changes: Changes) -> bool:
     """An assignment is replaced if its variable is made anew from its inputs, and then used."""
     failed = changes.failed
     inputs, computed = changes.old.inputs(failed), _computed_inputs(changes)
+    needs_tvm = any(map(changes.old.is_computed, names_in(failed)))
     # With no inputs to compare, only an assertion can show that the value is the right one.
     for new in _used_in_its_place(changes, only_checks=not inputs) & changes.successors(failed):
-        work = _returned_calls(changes, new) | operators_in(new)
+        work = _returned_calls(changes, new, only_tvm=needs_tvm) | operators_in(new)
         if assigned_by(failed) <= assigned_by(new) and work - operations_in(failed):
             taken = _inputs_through_edits(changes, new)
             if computed <= taken and (inputs & taken or not inputs):
@@ -85,5 +103,6 @@ def _sources(script: Lineage, *statements: ast.stmt) -> set[ast.stmt]:
     return {each.place for each in script.sources(*names)}
 
 
-def _returned_calls(changes: Changes, statement: ast.stmt) -> set[str]:
-    return {site.written for site in changes.sites(statement) if site.is_tvm_call and site.returned}
+def _returned_calls(changes: Changes, statement: ast.stmt, only_tvm: bool = True) -> set[str]:
+    calls = (site for site in changes.sites(statement) if site.event == "call" and site.returned)
+    return {site.written for site in calls if site.is_tvm_call or not only_tvm}

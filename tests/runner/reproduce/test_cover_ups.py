@@ -7,6 +7,8 @@ from runner.reproduce.trial import Trial
 from runner.sandbox.limits import Limits
 from tests.runner.reproduce.test_edits import execution
 
+pytestmark = pytest.mark.slow
+
 KERNEL = """\
 import numpy as np
 import tvm

@@ -9,6 +9,8 @@ from tests.runner.reproduce.test_edits import execution
 from tests.runner.reproduce.test_trial import suspect
 from tests.scripts import BAD, GOOD, HEAD
 
+pytestmark = pytest.mark.slow
+
 RUN = """\
 import numpy as np
 out = tvm.nd.empty((8,), "float32")
@@ -18,6 +20,8 @@ CHECK = "np.testing.assert_allclose(out.numpy(), 2)\n"
 LATER = GOOD + RUN + CHECK
 HELPER = "def make(target):\n    return tvm.build(s, [a, b], target)\n"
 ABS = "c = te.abs(a[0], b[0], 1, 2)\n"
+MOVED = "import tvm.old_math as old\nc = old.abs(a[0])\n"
+DATA = 'n = int(size.strip().lower().replace("_", ""), base=10)\n'
 USE = "d = te.exp(c)\n"
 EXPORT = 'path = "f.ll"\nf.save(path, "no such format")\n'
 
@@ -30,6 +34,7 @@ DELETIONS = {
     "a helper's caller": (HELPER + 'make("opencl")\nmake("llvm")\n', 'make("opencl")\n', ""),
     "an idle call in its place": (GOOD + EXPORT + RUN + CHECK, EXPORT, "f.get_source()\n"),
     "a lowering for a build": (BAD + "print(f.script())\n" + GOOD, BAD, "f = tvm.lower(s, [a, b])\n"),
+    "an import and its user": (MOVED + USE, MOVED, "c = a[0]\n"),
     "an alias": (ABS + USE, ABS, "c = a[0]\n"),
     "an input left out": (ABS + USE, ABS, "c = te.sqrt(a[0])\n"),
     "a value that nothing uses": (ABS + "print(c)\n", ABS, "c = te.power(a[0], b[0])\n"),
@@ -38,6 +43,8 @@ REPLACEMENTS = {
     "the same function, and a later call": (BAD + LATER, BAD, GOOD),
     "a helper's argument": (HELPER + 'make("opencl")\nmake("llvm")\n', "opencl", "c"),
     "another function": (ABS + USE, ABS, "c = te.power(a[0], b[0])\n"),
+    "an import": (MOVED + USE, MOVED, "c = te.abs(a[0])\n"),
+    "data made another way": (f'size = "eight"\n{DATA}te.const(n)\n', DATA, "n = len(size)\n"),
     "an operator": (ABS + USE, ABS, "c = a[0] - b[0]\n"),
     "two steps": (ABS + USE, ABS, "both = [a[0], b[0]]\nc = tvm.tir.Max(*both)\n"),
     "moved into its user": (ABS + USE, ABS + USE, "d = te.exp(te.abs(a[0] - b[0]))\n"),
@@ -74,7 +81,7 @@ def test_a_build_may_be_replaced_by_another_build_of_the_same_module():
 
 
 def test_a_later_call_of_what_a_fix_names_does_not_excuse_a_deletion():
-    moved = suspect("moved", "has no attribute 'var'", {"name": "update_apis"})
+    moved = suspect("moved", "module 'tvm' has no attribute 'var'", {"name": "update_apis"})
     snippet = "import tvm\nfrom tvm import te\nn = tvm.var('n')\nm = te.var('m')\n"
     assert outcome(snippet, "n = tvm.var('n')\n", "", suspects=(moved,)) == "reproduced"
 
