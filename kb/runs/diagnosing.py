@@ -17,7 +17,7 @@ from kb.runs.steps import StepRunner, stored_output
 from matcher.logs.parse import read_log
 from matcher.logs.redact import redact
 from matcher.logs.types import Frame
-from runner.reproduce.diagnose.diagnosis import Diagnosis, Execute
+from runner.reproduce.diagnose.diagnosis import Diagnosis, ExecuteOnRuntime
 from runner.reproduce.diagnose.findings import Findings
 from runner.reproduce.request import Question
 from runner.sandbox.runtime import Runtime
@@ -44,7 +44,7 @@ def diagnose(
     question: Question,
     main: Runtime,
     runtimes: Sequence[Runtime],
-    execute: Execute,
+    execute: ExecuteOnRuntime,
 ) -> None:
     @transaction.atomic
     def store(**fields: Any) -> None:

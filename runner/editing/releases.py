@@ -29,8 +29,4 @@ def release_for(runtime: str | None, hint: RuntimeHint | None) -> MajorMinor:
     """The release in a runtime's name or version; else the bundled one of the kind that fits."""
     if number := re.search(r"(\d{1,3})\.(\d{1,3})", runtime or ""):
         return int(number[1]), int(number[2])
-    return (
-        NEWEST
-        if (runtime if runtime in ("relay", "relax") else hint) == "relax"
-        else LAST_WITH_RELAY
-    )
+    return NEWEST if hint == "relax" else LAST_WITH_RELAY

@@ -83,7 +83,7 @@ def register_interpreter(
             environment=environment,
             **facts,
         )
-        _refuse_if_broken(runtime, " Mend your build, or use --mount for what is missing.")
+        _refuse_if_broken(runtime, " Fix your build, or use --mount for what is missing.")
         folder.mkdir(exist_ok=True)
         store.save(runtime)
     return runtime

@@ -49,7 +49,7 @@ def self_test(runtime: Runtime, limits: Limits, script: str = _EVERY_STEP) -> st
     except SandboxError as error:
         return explain(error)
     if runtime.interpreter:
-        advice = "Mend your build, or add it again with --mount for what is missing."
+        advice = "Fix your build, or add it again with --mount for what is missing."
     else:
         advice = _OUTDATED if is_outdated(runtime) else _OTHERWISE
     return fault and f"{fault} {advice}"

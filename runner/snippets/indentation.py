@@ -31,13 +31,13 @@ def margin(text: str) -> str:
 @noted("Lined up unevenly indented lines.")
 def stray_indentation(text: str) -> str:
     """Lines up statements that are indented although no block has been opened."""
-    levels: list[tuple[int, int]] = []  # Each open block's indentation: as pasted, and as mended.
+    levels: list[tuple[int, int]] = []  # Each open block's indentation: as pasted, and as fixed.
     opened = False
-    mended = []
+    fixed = []
     for statement in statements(text):
         indent = statement.indent
         if not statement.code:
-            mended.append(statement.text)
+            fixed.append(statement.text)
             continue
         if opened and indent > levels[-1][0]:
             levels.append((indent, levels[-1][1] + indent - levels[-1][0]))
@@ -46,9 +46,9 @@ def stray_indentation(text: str) -> str:
             while len(levels) > 1 and 2 * indent <= levels[-1][0] + levels[-2][0]:
                 levels.pop()
             levels[-1:] = [(indent, levels[-1][1] if levels else 0)]
-        mended.append(statement.shifted(levels[-1][1] - indent))
+        fixed.append(statement.shifted(levels[-1][1] - indent))
         opened = statement.code.endswith(":")
-    return "".join(mended)
+    return "".join(fixed)
 
 
 @noted("Indented the one statement under a block that had lost its indentation.")

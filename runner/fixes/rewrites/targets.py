@@ -40,12 +40,12 @@ def correct_target(script: Upgrade, old: str = "", new: str = "") -> None:
     target_options(script)
     for node in target_values(script):
         kind, space, options = script.string(node).strip().partition(" ")
-        if kind and (mended := _KINDS.get(kind.lower(), kind.lower())) != kind:
-            script.replace(node, quoted(mended + space + options))
+        if kind and (fixed := _KINDS.get(kind.lower(), kind.lower())) != kind:
+            script.replace(node, quoted(fixed + space + options))
     for node in target_strings(script):
         # "-mcpu skylake" and "mcpu=skylake" are both meant as "-mcpu=skylake".
-        mended = re.sub(r"( -m(?:cpu|triple|attr)) +(?=[\w+])", r"\1=", script.code(node))
-        script.replace(node, re.sub(r" (?=[a-z][\w-]*=)", " -", mended))
+        fixed = re.sub(r"( -m(?:cpu|triple|attr)) +(?=[\w+])", r"\1=", script.code(node))
+        script.replace(node, re.sub(r" (?=[a-z][\w-]*=)", " -", fixed))
 
 
 @rule(

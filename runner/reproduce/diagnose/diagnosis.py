@@ -22,7 +22,7 @@ from runner.sandbox.execution import Execution
 from runner.sandbox.files import Content
 from runner.sandbox.runtime import Runtime
 
-Execute = Callable[[Runtime, str, str, Mapping[str, Content]], Execution]
+ExecuteOnRuntime = Callable[[Runtime, str, str, Mapping[str, Content]], Execution]
 """Runs a source on a runtime, under a label, with these files beside the visitor's. It hands
 back ``scripts.HANDED_BACK``, and remembers its results, so that asking again costs nothing."""
 
@@ -42,7 +42,7 @@ class Diagnosis:
     question: Question
     main: Runtime
     runtimes: Sequence[Runtime]
-    execute: Execute
+    execute: ExecuteOnRuntime
     show: Callable[[Findings], None]
     """Called each time that something more is known."""
     seconds: float
