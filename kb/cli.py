@@ -1,5 +1,7 @@
 """The `tvmkb` command. Imports are lazy, so that `ask` starts quickly."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -54,6 +56,10 @@ def main() -> None:
 
 def manage(argv: list[str]) -> None:
     """Run a Django command, with the embedded PostgreSQL running until it ends."""
+    # With Python's defaults, collecting garbage takes a quarter of a command's start and exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
     from django.db import OperationalError

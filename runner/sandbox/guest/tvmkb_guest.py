@@ -10,6 +10,7 @@ import array
 import atexit
 import contextlib
 import faulthandler
+import gc
 import importlib
 import json
 import linecache
@@ -46,6 +47,16 @@ def confine(rlimits: dict[str, int]) -> None:
         hard = resource.getrlimit(getattr(resource, name))[1]
         value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         resource.setrlimit(getattr(resource, name), (value, value))
+
+
+def preload(modules: list[str]) -> None:
+    gc.disable()
+    for name in modules:
+        # Releases differ in their modules; a snippet that needs one meets the error itself.
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
+    gc.freeze()  # Later collections skip these modules, which live to the end anyway.
+    gc.enable()
 
 
 def announce(channel: socket.socket, watched: list[str]) -> None:
@@ -123,10 +134,7 @@ def main() -> None:
     channel = socket.socket(fileno=settings["channel"])
     channel.set_inheritable(False)
     calls = importlib.import_module("tvmkb_calls")
-    for name in settings["preload"]:
-        # Releases differ in their modules; a snippet that needs one meets the error itself.
-        with contextlib.suppress(Exception):
-            importlib.import_module(name)
+    preload(settings["preload"])
     announce(channel, settings["watched"])
     receive_files(channel)
     calls.connect(channel)

@@ -13,6 +13,7 @@ from kb.accounts.models import LOCAL_CURATOR, Role, SignInLink, Token, User
 
 class Command(BaseCommand):
     help = "Create an account, or change one. A password is asked for, or read from a pipe."
+    requires_system_checks = []  # They import every page, which slows `tvmkb up`.
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", nargs="?")

@@ -9,6 +9,7 @@ from kb.runs.worker import queues, serving
 
 class Command(BaseCommand):
     help = "Take runs, verifications, imports and clean-up from the queue."
+    requires_system_checks = []  # They import every page, which slows `tvmkb up`.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--concurrency", type=int, default=2, help="jobs to do at once")

@@ -13,6 +13,7 @@ from matcher.ranking.embedding import ModelUnavailable, fetch_model
 
 class Command(BaseCommand):
     help = "Bring the search index up to date with the published cases and the configured model."
+    requires_system_checks = []  # They import every page, which slows `tvmkb up`.
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
