@@ -22,7 +22,7 @@ quick: .venv/.installed-dev
 verify: .venv/.installed-dev
 	$(BIN)/python -m tests.provision
 	$(BIN)/pytest -n auto --maxprocesses 4 -m lengthy
-	VERIFY=all $(BIN)/pytest -m '' tests/kb/runs/test_bundled_cases.py tests/kb/curation/test_breadth.py \
+	VERIFY=all $(BIN)/pytest -m '' tests/kb/runs/test_bundled_cases.py tests/kb/curation/test_bundled_breadth.py \
 		tests/runner/runtimes/test_torch.py tests/runner/sandbox/test_containment.py \
 		tests/kb/assistant/test_real_server.py $(ARGS)
 

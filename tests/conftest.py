@@ -1,21 +1,23 @@
+import gc
 import shutil
 import tempfile
 from pathlib import Path
 
 import dj_database_url
+import psycopg
 import pytest
 from django.conf import settings as django_settings
-from django.db import connection
-from playwright.sync_api import sync_playwright
+from django.db import connection, transaction
 
 from kb.local.postgres import Cluster
-from tests import chat_server, chromium
-from tests.instance import Instance
+from tests import chat_server, databases
+from tests.instance import SMALL, Instance
 from tests.runtimes import BUNDLED_RUNTIMES_DIR, linked
 
-WHOLE_SITE = {"test_finding_and_running.py", "test_paste_to_proof.py"}
+COSTLY_FIXTURES = ("whole_site", "prepared")
+"""The tests that need one of these share a process, so that it is made only once."""
 SLOW_HELPERS = {"tests.instance", "tests.runtimes"}
-SLOW_FIXTURES = {"browser", "instance", "installed", "run", "run_all", "case"}
+SLOW_FIXTURES = {"browser", "whole_site", "prepared", "run", "run_all", "case"}
 
 
 @pytest.fixture(scope="session")
@@ -25,6 +27,9 @@ def cluster():
     folder.chmod(0o711)
     server = Cluster(folder, downloads=django_settings.DATA_DIR)
     with server.running():
+        with psycopg.connect(server.url(), autocommit=True) as superuser:
+            superuser.execute("ALTER SYSTEM SET fsync = off")  # It need not outlive a power cut.
+            superuser.execute("SELECT pg_reload_conf()")
         yield server
     shutil.rmtree(folder)
 
@@ -34,7 +39,7 @@ def django_db_modify_db_settings(cluster):
     found = dj_database_url.parse(cluster.url())
     database = django_settings.DATABASES["default"]
     database.update({key: found[key] for key in ("NAME", "USER", "PASSWORD", "HOST", "PORT")})
-    database.update(CONN_MAX_AGE=0, OPTIONS={"options": "-c synchronous_commit=off"})
+    database.update(CONN_MAX_AGE=0, OPTIONS={})
 
 
 @pytest.fixture
@@ -44,6 +49,7 @@ def database_url(cluster, transactional_db):
 
 
 def pytest_sessionstart():
+    gc.set_threshold(50_000)  # As the `tvmkb` command does.
     linked(BUNDLED_RUNTIMES_DIR)
 
 
@@ -55,19 +61,30 @@ def _default_settings(settings):
 
 
 @pytest.fixture(scope="session")
-def instance():
-    """Not started yet: a test asks for ``instance.serving(**settings)``."""
-    site = Instance()
-    yield site
-    site.remove()
+def whole_site():
+    """A site after a real first start, with every bundled case. Its tests change no case."""
+    with Instance() as site:
+        yield site.serving()
 
 
 @pytest.fixture
-def browser(monkeypatch):
-    # Playwright runs an event loop in this thread, which Django mistakes for async code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium.find())
+def bundled_db(whole_site, django_db_blocker):
+    """This process reads the whole site's database. What it writes there is undone."""
+    host = Cluster(whole_site.data).host
+    with django_db_blocker.unblock(), databases.using("tvmkb", host), transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+@pytest.fixture(scope="session")
+def prepared():
+    """A small site that is ready to start. A test starts a ``copy()`` of it."""
+    with Instance() as site:
+        site.settings = SMALL
+        done = site.command("prepare")
+        assert done.returncode == 0, done.stderr
+        (site.data / "served").touch()
+        yield site
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -79,11 +96,13 @@ def pytest_collection_modifyitems(items):
         }
         if uses & SLOW_HELPERS or SLOW_FIXTURES & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
-        # A file's tests share a process. So do those that need a site with every bundled case.
-        group = "whole_site" if item.path.name in WHOLE_SITE else item.nodeid.partition(".py")[0]
-        item.add_marker(pytest.mark.xdist_group(group))
+        costly = (name for name in COSTLY_FIXTURES if name in item.fixturenames)
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(next(costly, item.nodeid.partition(".py")[0])))
     slow = {item.path for item in items if item.get_closest_marker("slow")}
-    items.sort(key=lambda item: item.path not in slow)
+    items.sort(
+        key=lambda item: (set(COSTLY_FIXTURES).isdisjoint(item.fixturenames), item.path not in slow)
+    )
 
 
 @pytest.fixture(autouse=True)

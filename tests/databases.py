@@ -29,11 +29,11 @@ def url(cluster, name):
 
 
 @contextmanager
-def using(name):
-    """Point this process at such a database."""
-    before = {key: connection.settings_dict[key] for key in ("NAME", "USER")}
+def using(name, host=None):
+    """Point this process at such a database, or at one in another cluster."""
+    before = {key: connection.settings_dict[key] for key in ("NAME", "USER", "HOST")}
     connection.close()
-    connection.settings_dict.update(NAME=name, USER=name)
+    connection.settings_dict.update(NAME=name, USER=name, HOST=str(host or before["HOST"]))
     try:
         # Two databases can number their entries alike, and a real process never changes its own.
         snapshot.case_index.forget()

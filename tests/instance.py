@@ -15,6 +15,8 @@ import psutil
 from kb.local.paths import data_dir
 from tests.runtimes import BUNDLED_RUNTIMES_DIR, linked
 
+SMALL = {"TVMKB_SETTINGS": "tests.small_site"}
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -40,6 +42,19 @@ class Instance:
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
         self.settings = {}
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.data)
+
+    def copy(self):
+        """Another site with the data of this one, which must be stopped."""
+        other = Instance()
+        subprocess.run(["cp", "-a", f"{self.data}/.", other.data], check=True)
+        return other
 
     @property
     def output(self):
@@ -100,7 +115,3 @@ class Instance:
         if self.process:
             self.process.terminate()
             self.process.wait()
-
-    def remove(self):
-        self.stop()
-        shutil.rmtree(self.data)

@@ -1,8 +1,18 @@
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
+
+from tests import chromium
 
 PATIENCE = 120_000  # It only keeps a broken test from hanging.
 expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright runs an event loop in this thread, which Django mistakes for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(executable_path=chromium.find())
 
 
 @pytest.fixture
@@ -20,4 +30,6 @@ def visit(browser):
         return page
 
     yield open_page
+    for context in browser.contexts:
+        context.close()
     assert not faults

@@ -7,8 +7,8 @@ PHONE = {"width": 390, "height": 700}
 
 
 @pytest.fixture
-def site(instance):
-    return instance.serving()
+def site(whole_site):
+    return whole_site
 
 
 def test_a_search_finds_a_pasted_error_and_says_when_it_fails(site, visit):

@@ -7,8 +7,8 @@ from kb.pastes.examples import example
 
 
 @pytest.fixture
-def site(instance):
-    return instance.serving()
+def site(whole_site):
+    return whole_site
 
 
 def test_the_winograd_error_leads_to_a_run_that_proves_its_fix(site, visit):

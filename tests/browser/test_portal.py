@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import webhook_server
-from tests.instance import wait_for
+from tests.instance import SMALL, wait_for
 
 PASSWORD = "a long test phrase"
 SCRIPT = """\
@@ -40,16 +40,17 @@ def hook():
         yield server
 
 
-@pytest.fixture
-def site(instance, hook):
-    return instance.serving(
-        TVMKB_ACCESS="private", TVMKB_SETTINGS="tests.small_site", TVMKB_WEBHOOK_URL=hook.url
-    )
+@pytest.fixture(scope="module")
+def site(prepared, hook):
+    with prepared.copy() as site:
+        site.serving(**SMALL, TVMKB_ACCESS="private", TVMKB_WEBHOOK_URL=hook.url)
+        for role in ("reader", "contributor", "curator"):
+            made = site.command("user", role, "--role", role, input=PASSWORD)
+            assert made.returncode == 0, made.stderr
+        yield site
 
 
 def signed_in(site, visit, role):
-    made = site.command("user", role, "--role", role, input=PASSWORD)
-    assert made.returncode == 0, made.stderr
     page = visit(site)
     page.get_by_label("User name").fill(role)
     page.get_by_label("Password").fill(PASSWORD)

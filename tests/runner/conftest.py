@@ -24,3 +24,27 @@ def run_all():
         return [results[job] for job in jobs]
 
     return run
+
+
+@pytest.fixture(scope="session")
+def missing_on(run_all):
+    """Gives the dotted names that a runtime lacks, one on each line."""
+
+    def missing(name, dotted_names):
+        # A module is found without importing it: `tensor_intrin` alone would take 20 seconds.
+        script = f"""
+import contextlib, importlib.util, pkgutil
+for name in {sorted(dotted_names)}:
+    with contextlib.suppress(ImportError, AttributeError, ValueError):
+        if importlib.util.find_spec(name):
+            continue
+    try:
+        pkgutil.resolve_name(name)
+    except (ImportError, AttributeError):
+        print(name)
+"""
+        [(status, log)] = run_all([(name, script)])
+        assert status == 0, log
+        return log
+
+    return missing

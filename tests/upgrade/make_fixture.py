@@ -14,10 +14,10 @@ from tests.instance import Instance
 RELEASES = Path(__file__).with_name("releases")
 
 if __name__ == "__main__":
-    folder, site = RELEASES / version("tvmkb"), Instance()
+    folder = RELEASES / version("tvmkb")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    try:
+    with Instance() as site:
         for arguments in (
             ["migrate"],
             ["shell", "-c", "from tests.upgrade import story; story.play()"],
@@ -26,6 +26,4 @@ if __name__ == "__main__":
         ):
             if (done := site.command(*arguments, cwd=RELEASES.parents[2])).returncode:
                 sys.exit(done.stderr)
-    finally:
-        site.remove()
     print(f"Wrote {folder}")

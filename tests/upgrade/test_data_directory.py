@@ -16,15 +16,12 @@ QUEUED_WITH_A_FILE = "32c57d25-c987-b15b-8bab-c48c41ac8d64"
 @pytest.fixture
 def site():
     runtime(), runtime("relax-0.27")
-    old = Instance()
-    # Not `tvmkb restore`, which would migrate it.
-    load = f"from kb.ops.backups import Path, load; load(Path({str(STOPPED)!r}))"
-    try:
+    with Instance() as old:
+        # Not `tvmkb restore`, which would migrate it.
+        load = f"from kb.ops.backups import Path, load; load(Path({str(STOPPED)!r}))"
         loaded = old.command("shell", "-c", load)
         assert loaded.returncode == 0, loaded.stderr
         yield old.serving(TVMKB_SETTINGS="tests.small_site", TVMKB_WARM_SANDBOXES="0")
-    finally:
-        old.remove()
 
 
 def test_its_cases_pastes_and_runs_are_there_and_its_queued_jobs_are_done(site):

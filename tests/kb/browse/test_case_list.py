@@ -1,21 +1,13 @@
-import pytest
-
-from kb.cases.bundled import load_bundled
 from kb.reports.storing import store
 from matcher.reports import Record
 from tests import factories
-from tests.bundled import bundled_cases
-
-pytestmark = pytest.mark.django_db
 
 
 def found(client, words, **more):
     return [case.slug for case in client.get("/cases/", {"q": words, **more}).context["page"]]
 
 
-@pytest.mark.slow
-def test_words_a_pasted_error_and_an_option_each_find_their_cases(client):
-    load_bundled(bundled_cases())
+def test_words_a_pasted_error_and_an_option_each_find_their_cases(bundled_db, client):
     assert any(
         "onnx" in slug or "operator" in slug
         for slug in found(client, "unsupported ONNX operator")[:3]
@@ -25,7 +17,7 @@ def test_words_a_pasted_error_and_an_option_each_find_their_cases(client):
     assert 0 < cases.paginator.count < 30 and "mcpu" in cases[0].prose
 
 
-def test_a_message_finds_its_case_and_its_reports_within_the_filters(client):
+def test_a_message_finds_its_case_and_its_reports_within_the_filters(client, db):
     factories.published("a")
     error = "TVMError: Widget pass found no gadget attached to stage dense_2"
     store([Record(url="https://example.org/t/1", title="No gadget again", error=error)])
@@ -33,7 +25,7 @@ def test_a_message_finds_its_case_and_its_reports_within_the_filters(client):
     assert "No gadget again" in client.get("/cases/", {"q": error}).text
 
 
-def test_a_search_that_is_too_long_is_kept_whole_and_not_run(client):
+def test_a_search_that_is_too_long_is_kept_whole_and_not_run(client, db):
     factories.published("a")
     words = "Widget pass found no gadget attached to stage dense_2 " * 20
     assert found(client, words) == [] and words in client.get("/cases/", {"q": words}).text

@@ -3,18 +3,13 @@
 import io
 
 import pytest
-from django.conf import settings
 from django.core.management import call_command
 
 from kb.cases import revising
-from kb.cases.bundled import load_bundled
 from kb.cases.models import Case
-from kb.curation.breadth import breadth_of
 from kb.reports.storing import store
-from matcher.casefiles.reading import read_cases
 from matcher.reports import Record
 from tests import factories
-from tests.case_share import to_verify
 from tests.kb.curation.pages import Tab, change, new_case, revert
 
 pytestmark = pytest.mark.django_db
@@ -81,13 +76,3 @@ def test_a_stored_broad_case_loads_and_is_flagged_and_cannot_be_reverted_to(cura
     revising.publish(revising.draft(factories.content(), Case.objects.get()))
     assert "too broad" not in curator.get("/curate/").text
     assert "Not reverted" in revert(curator, first).text
-
-
-@pytest.mark.slow
-def test_the_bundled_cases_would_be_let_in():
-    load_bundled(read_cases(settings.BUNDLED_CASES))
-    call_command("loadreports")
-    cases = Case.objects.published().filter(slug__in=to_verify())
-    problems = {case.slug: breadth_of(case.content, case).problems for case in cases}
-    assert problems
-    assert {slug: found for slug, found in problems.items() if found} == {}

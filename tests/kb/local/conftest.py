@@ -4,9 +4,6 @@ from contextlib import suppress
 
 import pytest
 
-from tests.instance import Instance
-from tests.kb.local.load import SETTINGS
-
 
 class SilentServer:
     """Takes connections and never answers: a download that does not end."""
@@ -39,12 +36,3 @@ def silence():
     server = SilentServer()
     yield server
     server.close()
-
-
-@pytest.fixture(scope="session")
-def installed():
-    """A site past its first start, for tests to abuse. Each test starts and stops it."""
-    site = Instance()
-    site.serving(**SETTINGS).stop()
-    yield site
-    site.remove()

@@ -10,9 +10,9 @@ from tests.kb.local.processes import is_alive, part, postgres, signal_and_see_al
 
 
 @pytest.fixture
-def site(installed, silence):
-    yield installed.serving(**SETTINGS, **silence.as_the_network())
-    installed.stop()
+def site(prepared, silence):
+    with prepared.copy() as site:
+        yield site.serving(**SETTINGS, **silence.as_the_network())
 
 
 @pytest.fixture

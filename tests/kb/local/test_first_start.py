@@ -18,11 +18,10 @@ LOG = "TVMError: Socket SockChannel::Send Error:Broken pipe"
 
 @pytest.fixture
 def site():
-    empty = Instance()
-    for name in ("programs", "models", "runtimes"):
-        (empty.data / name).unlink()
-    yield empty
-    empty.remove()
+    with Instance() as empty:
+        for name in ("programs", "models", "runtimes"):
+            (empty.data / name).unlink()
+        yield empty
 
 
 @pytest.fixture

@@ -52,13 +52,10 @@ class OnSmallDisk(Instance):
 
 
 @pytest.fixture
-def site(installed):
-    small = OnSmallDisk()
-    try:
-        small.start_as_copy_of(installed)
+def site(prepared):
+    with OnSmallDisk() as small:
+        small.start_as_copy_of(prepared)
         yield small
-    finally:
-        small.remove()
 
 
 @pytest.mark.lengthy

@@ -33,15 +33,12 @@ def test_a_round_trip_between_external_and_embedded_keeps_every_row(empty, tmp_p
     before = databases.contents(empty)
     assert all(before[table] for table in ("cases_revision", "search_vector", "runs_run"))
 
-    site = Instance()
-    site.data.chmod(0o711)  # As its first command would, for a PostgreSQL started by root.
-    try:
+    with Instance() as site:
+        site.data.chmod(0o711)  # As its first command would, for a PostgreSQL started by root.
         with (embedded := Cluster(site.data)).running():
             assert "cases: 6" in site.command("restore", tmp_path / "out").stdout
             assert databases.contents(embedded.url()) == before
             assert site.command("backup", tmp_path).returncode == 0
-    finally:
-        site.remove()
     factories.user(name="added-later")
     call_command("restore", next(tmp_path.glob("tvmkb-*.sql.gz")), replace=True)
     assert databases.contents(empty) == before

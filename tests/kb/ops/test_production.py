@@ -59,15 +59,12 @@ class Production(Instance):
 
 @pytest.fixture(scope="module")
 def site(cluster):
-    site = Production(databases.url(cluster, databases.create(cluster)))
-    try:
+    with Production(databases.url(cluster, databases.create(cluster))) as site:
         assert "tvmkb prepare" in site.command("web", "--bind", site.url[7:]).stderr
         assert site.command("migrate").returncode == 0
         site.start("web", "--bind", site.url[7:], "--workers", 2)
         wait_for(site.is_healthy)
         yield site
-    finally:
-        site.remove()
 
 
 @pytest.fixture(scope="module")
@@ -176,16 +173,13 @@ def no_log_holds_a_paste_even_one_that_is_taken_for_a_request(site):
 
 def up_uses_the_database_that_it_is_given(site):
     site.stop()
-    local = Instance()
-    try:
+    with Instance() as local:
         client = local.serving(
             DATABASE_URL=site.settings["DATABASE_URL"], TVMKB_SETTINGS="tests.small_site"
         ).client()
         count = client.get("/api/v1/cases").json()["count"]
         assert site.sql("SELECT count(*) FROM cases_case WHERE status = 'published'") == [(count,)]
         assert count == 1 and not (local.data / "postgres").exists()
-    finally:
-        local.remove()
 
 
 def test_a_production_site_from_its_first_request_to_its_workers(site, proxy):

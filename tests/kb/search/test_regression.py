@@ -4,11 +4,9 @@ Each line of regression.jsonl holds a snippet, its runtime and its log. None is 
 reproduction. Those with no fault are lookalikes, which no case may claim.
 """
 
-from io import StringIO
 from pathlib import Path
 
 import pytest
-from django.core.management import call_command
 
 from kb.cases.models import Case, Verification
 from kb.search.evaluation import trials
@@ -35,12 +33,10 @@ def reports(folders):
     return read_labelled(FILE, ids)
 
 
-@pytest.mark.django_db
-def test_every_log_gets_its_case_and_no_lookalike_is_claimed():
-    call_command("loadcases", stdout=StringIO())
-    call_command("reindex", fetch=True, stdout=StringIO())
+def test_every_log_gets_its_case_and_no_lookalike_is_claimed(bundled_db):
     ids = {slug: str(pk) for slug, pk in Case.objects.values_list("slug", "pk")}
     matcher, reports = current_matcher(), read_labelled(FILE, ids)
+    assert matcher.neighbours
     judged = [(report, trials.judge(matcher, report.log)) for report in reports]
     assert [r.line for r, found in judged if r.wrongly_claimed(found)] == []
     assert [r.fault for r, found in judged if r.fault and not r.right_first(found)] == []

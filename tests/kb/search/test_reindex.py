@@ -71,6 +71,7 @@ def test_a_new_signature_version_is_built_while_pastes_are_answered(monkeypatch)
     assert list(Space.objects.values_list("signature_version", flat=True)) == [99]
 
 
+@pytest.mark.xdist_group("torch")
 def test_a_model_from_a_folder_with_another_dimension_replaces_the_default(settings, tmp_path):
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import BoW

@@ -49,12 +49,12 @@ def test_of_large_requests_one_works_one_waits_and_the_rest_are_refused(rf):
     assert sorted(each.result().status_code for each in posts) == [200, 200, 429]
 
 
-def test_chunked_requests_are_read_and_bounded(instance):
+def test_chunked_requests_are_read_and_bounded(whole_site):
     def chunks(text):
         yield text.encode()
 
     headers = {"Content-Type": "application/json"}
-    with instance.serving(TVMKB_SETTINGS="tests.small_site").client() as site:
+    with whole_site.client() as site:
         run = site.post("/api/v1/runs", content=chunks('{"snippet": "pass"}'), headers=headers)
         assert run.status_code == 202, run.text
         answer = site.post("/api/v1/match", content=chunks("KeyError: 3"))

@@ -30,6 +30,7 @@ def onnx():
     return load_embedder(DEFAULT_MODEL, settings.MODELS_DIR)
 
 
+@pytest.mark.xdist_group("torch")
 def test_onnx_runtime_gives_the_vectors_of_sentence_transformers(onnx):
     # Its short name is not the default's, so it is served by sentence-transformers itself.
     fetch_model("all-MiniLM-L6-v2", settings.MODELS_DIR)

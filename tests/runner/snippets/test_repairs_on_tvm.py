@@ -101,11 +101,9 @@ def test_old_relay_keeps_its_attributes_and_is_built_for_the_target():
     assert 'target="cuda"' in repair(f"Target: cuda\n{OLD_RELAY}", target="llvm").source
 
 
-def test_every_new_name_exists_on_its_runtime(run_all):
-    check = "import pkgutil\nfor name in {}:\n try: pkgutil.resolve_name(name)\n except Exception: print('LACKS', name)"
+def test_every_new_name_exists_on_its_runtime(missing_on):
     old = [(f.release, name) for f in FAMILIES for name in f.names]
     on_relay = [name_in((0, 19), name) for release, name in old if release <= (0, 19)]
     on_relax = [name_in((0, 27), name) for release, name in old if release > (0, 19)]
-    for status, log in run_all([(RELAY, check.format(on_relay)), (RELAX, check.format(on_relax))]):
-        assert status == 0
-        assert "LACKS" not in log
+    assert missing_on(RELAY, on_relay) == missing_on(RELAX, on_relax) == ""
+    assert missing_on(RELAY, ["tvm.nothing", "tvm.te.nothing"]) == "tvm.nothing\ntvm.te.nothing"

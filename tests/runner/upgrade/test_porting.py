@@ -55,7 +55,7 @@ def test_ported_code_runs_on_the_release(run_all):
         assert status == 0 and not ported.left, ported.source + log[-600:]
 
 
-def test_each_name_that_is_written_for_a_public_old_one_exists(run_all):
+def test_each_name_that_is_written_for_a_public_old_one_exists(missing_on):
     owners = (
         "tvm",
         "tvm.nd",
@@ -68,13 +68,7 @@ def test_each_name_that_is_written_for_a_public_old_one_exists(run_all):
     old = [each.name for each in bundled().matching(rf"({'|'.join(owners)})\.\w+") if each.move]
     new = {successor_of(name, (0, 27)).name for name in old} - set(old)
     new = sorted(name for name in new | FFI_NAMES if "._" not in name)
-    check = f"""import pkgutil
-for name in {new}:
-    try:
-        pkgutil.resolve_name(name)
-    except AttributeError:
-        print(name)"""
-    assert len(new) > 500 and run_all([("relax-0.27", check)]) == [[0, ""]]
+    assert len(new) > 500 and missing_on("relax-0.27", new) == ""
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
