@@ -72,6 +72,7 @@ def draft(
     """A new revision of ``case``, or of a new case. A mapping can lack any field."""
     data, digest = stored_form(content)
     if case is None:
+        lock()  # Or two new cases with one title could choose the same slug.
         title = str(data.get("title", ""))[:200]
         case = Case.objects.create(slug=free_slug(title), title=title)
     return case.revisions.create(

@@ -85,3 +85,14 @@ def test_two_merges_into_one_case_both_arrive(at_once):
         factories.published(slug, messages=[{"text": f"Sprocket {slug} is out of its socket"}])
     at_once(*((f"/curate/cases/{slug}/change/", change(slug, "merge", "c")) for slug in "ab"))
     assert len(Case.objects.published().get().content.messages) == 3
+
+
+def test_new_cases_with_one_title_get_a_slug_each(transactional_db):
+    def slug_of_a_draft(_):
+        try:
+            return revising.draft({"title": "Same"}).case.slug
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as threads:
+        assert len(set(threads.map(slug_of_a_draft, range(12)))) == 12
