@@ -17,11 +17,10 @@ test: .venv/.installed-dev
 
 quick: .venv/.installed-dev
 	$(BIN)/python -m tests.provision --quick
-	$(BIN)/pytest -n auto --maxprocesses 4 -m 'not slow and not lengthy' $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 -m 'not slow' $(ARGS)
 
 verify: .venv/.installed-dev
 	$(BIN)/python -m tests.provision
-	$(BIN)/pytest -n auto --maxprocesses 4 -m lengthy
 	VERIFY=all $(BIN)/pytest -m '' tests/kb/runs/test_bundled_cases.py tests/kb/curation/test_bundled_breadth.py \
 		tests/runner/runtimes/test_torch.py tests/runner/sandbox/test_containment.py \
 		tests/kb/assistant/test_real_server.py $(ARGS)

@@ -86,7 +86,6 @@ def sigterm_stops_everything(site):
     assert not (site.data / "postgres" / "postmaster.pid").exists()
 
 
-@pytest.mark.lengthy
 def test_each_part_can_be_killed_and_nothing_is_lost(site, load, silence):
     a_killed_database_is_started_again(site, load)
     a_killed_up_leaves_nothing_behind_and_starts_again(site, load)

@@ -58,7 +58,6 @@ def site(prepared):
         yield small
 
 
-@pytest.mark.lengthy
 def test_a_full_disk_refuses_writes_and_loses_nothing(site):
     with Load(site) as load:
         site.fill()

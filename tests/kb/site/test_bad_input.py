@@ -24,7 +24,7 @@ def _no_limits(settings):
     settings.RATE_LIMITS = False
 
 
-@pytest.mark.lengthy
+@pytest.mark.slow
 def test_schemathesis_finds_no_fault_in_the_api(live_server, transactional_db, tmp_path):
     factories.published()
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"

@@ -37,7 +37,6 @@ def broken(settings):
         yield host.store().find("mine")
 
 
-@pytest.mark.lengthy
 def test_a_runtime_with_too_new_a_tvm_ffi_is_not_used_until_an_upgrade_mends_it(
     broken, monkeypatch
 ):
