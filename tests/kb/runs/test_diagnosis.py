@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from kb.runs import executing
+from kb.runs import diagnosing
 from kb.runs.models import Diagnosis, Run, random_id
 from tests.onnx_models import model
 from tests.runtimes import ALL_RUNTIMES_DIR, runtime
@@ -127,6 +127,6 @@ def test_when_time_is_up_it_gives_what_it_has(run, settings):
 
 
 def test_a_second_diagnosis_waits_and_an_ordinary_run_does_not(run):
-    with executing.diagnosing.turn():
+    with diagnosing.one_at_a_time():
         assert run(snippet="print(1)", diagnose=True)["state"] == "queued"
         assert run(snippet="print(1)")["outcome"] == "no_error"

@@ -23,9 +23,8 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
     for folder, place in places.items():
         packed = tmp_path / "site" / place
         for file in (ROOT / folder).rglob("*"):
-            assert (
-                "__pycache__" in file.parts or (packed / file.relative_to(ROOT / folder)).exists()
-            )
+            if file.is_file() and "__pycache__" not in file.parts:
+                assert (packed / file.relative_to(ROOT / folder)).exists()
     find = [sys.executable, "-m", "kb", "findstatic", "site.css"]
     found = subprocess.run(find, cwd=tmp_path / "site", capture_output=True, text=True)
     assert "site/kb/bundled/static/site.css" in found.stdout
