@@ -90,7 +90,7 @@ class Site:
         while_busy = tenacity.Retrying(
             retry=tenacity.retry_if_result(_is_busy),
             stop=tenacity.stop_after_attempt(_TRIES),
-            wait=lambda state: min(int(_reply(state).headers["Retry-After"]), _LONGEST_WAIT),
+            wait=lambda state: int(_reply(state).headers["Retry-After"]),
             before_sleep=_say_busy,
             retry_error_callback=_reply,
         )
@@ -107,7 +107,9 @@ class Site:
 
 
 def _is_busy(response: httpx.Response) -> bool:
-    return response.status_code == 429 and response.headers.get("Retry-After", "").isdecimal()
+    """Whether the site asks for a short wait. A daily limit is not waited for."""
+    wait = response.headers.get("Retry-After", "")
+    return response.status_code == 429 and wait.isdecimal() and int(wait) <= _LONGEST_WAIT
 
 
 def _reply(state: tenacity.RetryCallState) -> Any:

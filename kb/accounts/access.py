@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.functional import SimpleLazyObject
 
 from kb.accounts.models import Role, User
-from kb.accounts.refusals import ask_to_sign_in, refuse
+from kb.accounts.refusals import Rejected
 
 Action = Literal["run", "propose", "import", "curate"]
 P = ParamSpec("P")
@@ -33,21 +33,20 @@ def can(request: HttpRequest, action: Action) -> bool:
     return action == "run" or proposes or user.is_curator
 
 
-def denial(request: HttpRequest, action: Action) -> HttpResponse | None:
-    """The response to give if this visitor may not do that; None if they may."""
-    if can(request, action):
-        return None
-    if signed_in(request) is None:
-        return ask_to_sign_in(request)
-    needed = "curator" if action == "curate" else "contributor"
-    return refuse(request, 403, f"This needs the {needed} role. A curator can give it to you.")
+def require(request: HttpRequest, action: Action) -> None:
+    """Raise Rejected unless this visitor may do that."""
+    if not can(request, action):
+        needed = "curator" if action == "curate" else "contributor"
+        status = 403 if signed_in(request) else 401
+        raise Rejected(f"This needs the {needed} role. A curator can give it to you.", status)
 
 
 def requires(action: Action) -> Callable[[Guarded[P]], Guarded[P]]:
     def decorate(view: Guarded[P]) -> Guarded[P]:
         @wraps(view)
         def guarded(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:
-            return denial(request, action) or view(request, *args, **kwargs)
+            require(request, action)
+            return view(request, *args, **kwargs)
 
         return guarded
 

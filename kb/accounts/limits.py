@@ -7,10 +7,10 @@ from typing import Literal
 
 from django.conf import settings
 from django.db import OperationalError, connection
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
-from kb.accounts.refusals import refuse
+from kb.accounts.refusals import Rejected
 
 RequestKind = Literal["paste", "run", "write"]
 PER_MINUTE: dict[RequestKind, int] = {"paste": 240, "run": 30, "write": 30}
@@ -52,18 +52,15 @@ def count(key: str, window: str) -> tuple[int, float]:
     return used, float(left)
 
 
-def throttle(request: HttpRequest, kind: RequestKind) -> HttpResponse | None:
-    """Count this request. Returns the 429 to give if it is one too many."""
+def throttle(request: HttpRequest, kind: RequestKind) -> None:
+    """Count this request. Raises Rejected if it is one too many."""
     if not settings.RATE_LIMITS:
-        return None
+        return
     try:
         used, left = count(f"{kind}:{visitor(request)}", "1 minute")
     except OperationalError:  # With a full disk, pastes can still be answered.
         logging.getLogger(__name__).warning("Could not count a request for its rate limit")
-        return None
-    if used <= PER_MINUTE[kind]:
-        return None
-    wait = max(1, math.ceil(left))
-    response = refuse(request, 429, f"Too many requests. Try again in {wait} seconds.")
-    response["Retry-After"] = wait
-    return response
+        return
+    if used > PER_MINUTE[kind]:
+        wait = max(1, math.ceil(left))
+        raise Rejected(f"Too many requests. Try again in {wait} seconds.", 429, wait)

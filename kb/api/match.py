@@ -13,7 +13,6 @@ from kb.cases.presenting import site_url
 from kb.pastes.answering import consult
 from matcher import replies
 from matcher.answer import Answer
-from matcher.logs.types import LogTooLarge, UnreadableLog
 
 router = Router(tags=["Matching"])
 
@@ -42,8 +41,7 @@ def match(
     render: replies.Form | None = None,
 ) -> HttpResponse:
     """Answer a log. Nothing is stored."""
-    if refusal := throttle(request, "paste"):
-        return refusal
+    throttle(request, "paste")
     log: bytes | str = request.body
     try:
         if request.content_type == "application/json":
@@ -52,10 +50,7 @@ def match(
     except (ValueError, RecursionError):
         return refuse(request, 400, 'Send JSON such as {"log": "..."}, or the log as text/plain.')
     version = (tvm_version or "").replace("\0", "")[:40] or None
-    try:
-        answer = consult(log, version, site_url(request), full or render is not None)
-    except UnreadableLog as error:
-        return refuse(request, 413 if isinstance(error, LogTooLarge) else 400, str(error))
+    answer = consult(log, version, site_url(request), full or render is not None)
     if render:
         answer.rendered = replies.render(answer, render)
     return HttpResponse(answer.as_json(), content_type="application/json")

@@ -1,11 +1,10 @@
 from ninja import NinjaAPI
 
+from kb.accounts.refusals import REFUSED, answer_refusal
 from kb.api import cases, match, names, search
 from kb.porting import api as porting
 from kb.reports import api as reports
 from kb.runs import api as runs
-from kb.runs.access import refuse_run
-from kb.runs.rejections import Rejected
 
 api = NinjaAPI(
     title="tvmkb",
@@ -13,7 +12,8 @@ api = NinjaAPI(
     description="Find the case for an Apache TVM error, and run a snippet to confirm it.",
     urls_namespace="api",
 )
-api.add_exception_handler(Rejected, refuse_run)  # type: ignore[arg-type]
+for kind in REFUSED:
+    api.add_exception_handler(kind, answer_refusal)  # type: ignore[arg-type]
 api.add_router("", match.router)
 api.add_router("", cases.router)
 api.add_router("", reports.router)

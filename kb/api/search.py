@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from kb.accounts.limits import throttle
@@ -39,9 +39,10 @@ class SearchOut(Schema):
     response={200: SearchOut, frozenset({401, 429}): Refusal, 422: dict[str, Any]},
     operation_id="search",
 )
-def search(request: HttpRequest, words: Query[SearchQuery]) -> SearchOut | HttpResponse:
+def search(request: HttpRequest, words: Query[SearchQuery]) -> SearchOut:
     """The best five of each."""
-    return throttle(request, "paste") or found(words.q, site_url(request))
+    throttle(request, "paste")
+    return found(words.q, site_url(request))
 
 
 def found(words: str, site: str) -> SearchOut:

@@ -18,7 +18,6 @@ from kb.imports.models import Lead
 from kb.imports.views import find_lead
 from kb.pastes.answering import consult
 from kb.runs import access
-from kb.runs.rejections import Rejected
 from kb.runs.submission import Submission, start
 from matcher.replies import brief
 from matcher.text import markdown
@@ -31,8 +30,7 @@ def run_brief(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = access.find(run_id)
     if not run.original:
         raise Http404
-    if refusal := throttle(request, "paste"):
-        return refusal
+    throttle(request, "paste")
     failed = run.steps.filter(runtime=run.result.runtime).exclude(exit_code=0).exclude(stderr="")
     step = failed.last() if run.result.next_error else failed.first()
     log = step.stderr if step and step.stderr.strip() else run.result.error or run.detail
@@ -49,8 +47,7 @@ def draft_case(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run, author = access.find(run_id), review.person(request)
     if not run.assist.get("text"):
         raise Http404
-    if refusal := throttle(request, "write"):
-        return refusal
+    throttle(request, "write")
     data = initial_data.from_run(run)
     if run.outcome != "fix_confirmed":
         data.pop("fixes", None)
@@ -74,15 +71,11 @@ def draft_case(request: HttpRequest, run_id: UUID) -> HttpResponse:
 def ask_about_thread(request: HttpRequest, pk: UUID, lead_id: int) -> HttpResponse:
     """Start a run on an imported thread's error and code. Its page then offers the draft."""
     _, lead = find_lead(request, pk, lead_id)
-    if refusal := throttle(request, "run"):
-        return refusal
+    throttle(request, "run")
     code = lead.data.get("reproduction", {}).get("code", "")
     version = "".join(lead.versions[:1])
     answers = "\n\n".join(fix["body"] for fix in lead.data.get("fixes", []))
     thread = answers and f"## The answer in the asker's thread\n\n{markdown.block(answers)}"
     given = Submission(snippet=code, log=lead.message, tvm_version=version, assist=True)
-    try:
-        run, _ = start(request, given, assist={"lead": lead.pk, "thread": thread})
-        return redirect(run)
-    except Rejected as rejected:
-        return access.refuse_run(request, rejected)
+    run, _ = start(request, given, assist={"lead": lead.pk, "thread": thread})
+    return redirect(run)

@@ -38,8 +38,7 @@ def case_list(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"q": request.GET.get("q", ""), "longest": LONGEST_QUERY}
     listed: QuerySet[Case] | list[Case] = cases
     if words := chosen.get("q"):
-        if refusal := throttle(request, "paste"):
-            return refusal
+        throttle(request, "paste")
         order, context["reports"] = search_for(words)
         listed = sorted(cases.filter(pk__in=order), key=lambda case: order[case.pk])
     targets = {target for row in everything.values_list("targets", flat=True) for target in row}

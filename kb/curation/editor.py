@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from kb.accounts.access import can, denial, requires
+from kb.accounts.access import can, require, requires
 from kb.accounts.limits import throttle, visitor
-from kb.accounts.refusals import refuse
+from kb.accounts.refusals import Rejected
 from kb.accounts.repeats import Stale, once
 from kb.cases import revising
 from kb.cases.models import Case, Revision
@@ -26,10 +26,8 @@ from kb.notes.lookup import library
 from kb.pastes.views import posted_log
 from kb.reports.models import Report
 from kb.runs.models import Run
-from kb.runs.rejections import Rejected
 from kb.runs.submission import submit_verification
 from matcher.casefiles import lint
-from matcher.logs.types import LogTooLarge
 
 State = Revision.State
 _ANSWERS = {"send-back": State.SENT_BACK, "turn-down": State.TURNED_DOWN}
@@ -39,11 +37,7 @@ _ANSWERS = {"send-back": State.SENT_BACK, "turn-down": State.TURNED_DOWN}
 def new_case(request: HttpRequest) -> HttpResponse:
     if request.method == "POST" and "from" not in request.POST:
         return _submit(request, None)
-    try:
-        data = _first_data(request)
-    except LogTooLarge as problem:
-        return refuse(request, 413, str(problem))
-    return _page(request, EditorForm(data), None)
+    return _page(request, EditorForm(_first_data(request)), None)
 
 
 def _first_data(request: HttpRequest) -> dict[str, Any]:
@@ -106,10 +100,9 @@ def _still_open(request: HttpRequest, pk: int) -> Revision:
 @once
 def _submit(request: HttpRequest, pk: int | None) -> HttpResponse:
     action = request.POST.get("action", "save")
-    if action in ("publish", "verify", *_ANSWERS) and (refusal := denial(request, "curate")):
-        return refusal
-    if refusal := throttle(request, "write"):
-        return refusal
+    if action in ("publish", "verify", *_ANSWERS):
+        require(request, "curate")
+    throttle(request, "write")
     revising.lock()
     shown = Revision.objects.get(pk=pk) if pk else None
     editor = EditorForm(posted=request.POST)

@@ -26,8 +26,7 @@ from matcher.ranking.signs import lacks_sign
 @require_POST
 @requires("propose")
 def preview(request: HttpRequest) -> HttpResponse:
-    if refusal := throttle(request, "paste"):
-        return refusal
+    throttle(request, "paste")
     editor = EditorForm(posted=request.POST)
     data = editor.data() if editor.is_valid() else {}
     texts = [message["text"][:2000] for message in data.get("messages", []) if "text" in message]

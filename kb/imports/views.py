@@ -55,8 +55,7 @@ def start(request: HttpRequest) -> HttpResponse:
     saved = SavedForm(request.POST, request.FILES) if posted and not remote else SavedForm()
     status = 400 if posted else 200
     if posted:
-        if refusal := throttle(request, "write"):
-            return refusal
+        throttle(request, "write")
         form = address if remote else saved
         try:
             if form.is_valid():
@@ -111,8 +110,7 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
 @requires("import")
 def stop_or_resume(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = get_object_or_404(_imports_for(request), pk=pk)
-    if refusal := throttle(request, "write"):
-        return refusal
+    throttle(request, "write")
     if "stop" in request.POST:
         tasks.stop(job)
     elif not job.is_active:
@@ -127,8 +125,7 @@ def stop_or_resume(request: HttpRequest, pk: UUID) -> HttpResponse:
 def cite_or_draft(request: HttpRequest, pk: UUID, lead_id: int) -> HttpResponse:
     """Cite the thread in the case that is named, or else draft a case of its own."""
     job, lead = find_lead(request, pk, lead_id)
-    if refusal := throttle(request, "write"):
-        return refusal
+    throttle(request, "write")
     if "case" not in request.POST:
         revision = _visible(request, leads.make_draft(lead, signed_in(request)))
         return redirect("edit", revision.pk) if revision else redirect(job)

@@ -82,8 +82,7 @@ def guide_page(request: HttpRequest, slug: str) -> HttpResponse:
 def _vote(
     request: HttpRequest, address: str, page: Callable[[NoteVote], HttpResponse]
 ) -> HttpResponse:
-    if refusal := throttle(request, "write"):
-        return refusal
+    throttle(request, "write")
     helped = request.POST.get("vote") == "helped"
     vote, _ = NoteVote.objects.update_or_create(
         address=address, visitor=owner(request), defaults={"helped": helped}

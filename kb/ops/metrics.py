@@ -19,7 +19,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from kb.accounts.access import denial
+from kb.accounts.access import require
 from kb.cases.models import Case
 from kb.pastes.answering import answered
 from kb.runs.models import Run, Worker
@@ -58,8 +58,8 @@ def _count_verdict(verdict: str, **kwargs: Any) -> None:
 @require_safe
 @never_cache
 def scrape(request: HttpRequest) -> HttpResponse:
-    if settings.ACCESS != "local" and (refusal := denial(request, "curate")):
-        return refusal
+    if settings.ACCESS != "local":
+        require(request, "curate")
     shared = "PROMETHEUS_MULTIPROC_DIR" in os.environ
     counters = MultiProcessCollector(None) if shared else _THIS_PROCESS  # type: ignore[no-untyped-call]
     text = generate_latest(counters) + generate_latest(_Database())

@@ -18,20 +18,15 @@ from kb.pastes.views import posted_log, posted_version
 from matcher.answer import Answer, ErrorLine
 from matcher.logs.parse import read_log
 from matcher.logs.redact import redact
-from matcher.logs.types import LogTooLarge, UnreadableLog
 
 
 @require_POST
 @never_cache
 @once
 def share(request: HttpRequest) -> HttpResponse:
-    if refusal := throttle(request, "write"):
-        return refusal
-    try:
-        log = redact(kept_text(read_log(posted_log(request))))
-        error = read_log(log).errors[0]
-    except UnreadableLog as problem:
-        return refuse(request, 413 if isinstance(problem, LogTooLarge) else 400, str(problem))
+    throttle(request, "write")
+    log = redact(kept_text(read_log(posted_log(request))))
+    error = read_log(log).errors[0]
     paste = Paste(
         log=log,
         tvm_version=redact(posted_version(request))[:40],
@@ -49,8 +44,7 @@ def share(request: HttpRequest) -> HttpResponse:
 @never_cache
 def shared(request: HttpRequest, pk: str) -> HttpResponse:
     paste = get_object_or_404(Paste.objects.live(), pk=pk)
-    if refusal := throttle(request, "paste"):
-        return refusal
+    throttle(request, "paste")
     context = answer_context(request, paste.log, paste.tvm_version or None)
     is_owner = owns(request, paste.owner)
     context |= {

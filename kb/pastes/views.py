@@ -18,7 +18,7 @@ from kb.pastes.excerpts import LONGEST_KEPT
 from kb.pastes.models import Feedback, Hits
 from kb.pastes.page import answer_context
 from matcher.answer import Answer
-from matcher.logs.types import LogTooLarge, UnreadableLog
+from matcher.logs.types import UnreadableLog
 
 
 def posted_version(request: HttpRequest) -> str:
@@ -39,16 +39,14 @@ def paste_box(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"tvm_version": posted_version(request)}
     status = 200
     if posted or text:
-        if refusal := throttle(request, "paste"):
-            return refusal
+        throttle(request, "paste")
         file = request.FILES.get("file")
         try:
             context |= answer_context(
                 request, file.read() if file else text, context["tvm_version"] or None
             )
         except UnreadableLog as error:
-            context["problem"] = str(error)
-            status = 413 if isinstance(error, LogTooLarge) else 400
+            context["problem"], status = str(error), error.status
         if posted and "answer" in context and "cancel" not in request.POST:
             _count_hits(context["answer"])
     if posted and request.headers.get("HX-Request"):
@@ -70,8 +68,7 @@ def _count_hits(answer: Answer) -> None:
 @require_POST
 def feedback(request: HttpRequest, slug: str) -> HttpResponse:
     case = get_object_or_404(Case.objects.published().named(slug))
-    if refusal := throttle(request, "write"):
-        return refusal
+    throttle(request, "write")
     fixed = request.POST.get("word") == "fixed"
     Feedback.objects.update_or_create(case=case, visitor=owner(request), defaults={"fixed": fixed})
     name = "_thanks.html" if request.headers.get("HX-Request") else "thanks.html"

@@ -2,17 +2,17 @@
 
 from dataclasses import asdict
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from ninja import Field, Router, Schema
 
-from kb.accounts.access import denial
+from kb.accounts.access import require
 from kb.accounts.limits import throttle
+from kb.accounts.refusals import Rejected
 from kb.cases.models import Case
 from kb.cases.presenting import absolute_url
 from kb.runs import host
 from kb.runs.api import REFUSALS, accept
 from kb.runs.models import Worker
-from kb.runs.rejections import Rejected
 from kb.runs.schemas import Accepted
 from kb.runs.submission import Submission
 from matcher.diffs import make_diff
@@ -49,10 +49,12 @@ class PortOut(Schema):
 
 
 @router.post("/port", response={200: PortOut, **REFUSALS}, operation_id="port")
-def port_snippet(request: HttpRequest, body: PortIn) -> HttpResponse | PortOut:
+def port_snippet(request: HttpRequest, body: PortIn) -> PortOut:
     """Give TVM's old names their new ones. Nothing is stored unless the result is run."""
-    refusal = (denial(request, "run") if body.run else None) or throttle(request, "run")
-    return refusal or port(request, body)
+    if body.run:
+        require(request, "run")
+    throttle(request, "run")
+    return port(request, body)
 
 
 def port(request: HttpRequest, given: PortIn) -> PortOut:

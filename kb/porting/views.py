@@ -8,8 +8,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from kb.accounts.limits import throttle
+from kb.accounts.refusals import Rejected
 from kb.porting.api import NEWEST, PortIn, port, runtime_with
-from kb.runs.rejections import Rejected
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -20,8 +20,7 @@ def page(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"given": given}
     status = 200
     if request.method == "POST":
-        if refusal := throttle(request, "run"):
-            return refusal
+        throttle(request, "run")
         try:
             context |= {"ported": port(request, given), "runtime": runtime_with(given.to)}
         except Rejected as rejected:

@@ -8,11 +8,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from kb.accounts import owners
-from kb.accounts.refusals import refuse
+from kb.accounts.refusals import Rejected
 from kb.runs.models import Run
-from kb.runs.rejections import Rejected
-
-_NOT_YOURS = "Only the person who started this run, or a curator, can do that."
 
 
 def find(run_id: UUID | str) -> Run:
@@ -43,27 +40,16 @@ def _started(request: HttpRequest, run: Run, run_id: UUID | str) -> bool:
     return settings.ACCESS == "local" or by_key or owners.made(request, run.owner)
 
 
-def cancel(request: HttpRequest, run_id: UUID | str) -> HttpResponse | None:
-    """Cancel a run, or return the refusal. The worker notices, and kills the jail."""
+def cancel(request: HttpRequest, run_id: UUID | str) -> None:
+    """Cancel a run. The worker notices, and kills the jail."""
     if not owns(request, run := find(run_id), run_id):
-        return refuse(request, 403, _NOT_YOURS)
+        raise Rejected("Only the person who started this run, or a curator, can do that.", 403)
     Run.objects.filter(pk=run.pk).finish(outcome="cancelled", detail="The run was cancelled.")
-    return None
 
 
-def delete(request: HttpRequest, run_id: UUID | str) -> HttpResponse | None:
-    """Delete a run, or return the refusal."""
-    if refusal := cancel(request, run_id):  # First, so that the worker adds no step meanwhile.
-        return refusal
+def delete(request: HttpRequest, run_id: UUID | str) -> None:
+    cancel(request, run_id)  # First, so that the worker adds no step meanwhile.
     find(run_id).delete()
-    return None
-
-
-def refuse_run(request: HttpRequest, rejected: Rejected) -> HttpResponse:
-    response = refuse(request, rejected.status, str(rejected))
-    for name, value in rejected.headers.items():
-        response[name] = value
-    return response
 
 
 def keep_private(response: HttpResponse) -> HttpResponse:

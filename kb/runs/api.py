@@ -11,13 +11,12 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from ninja import File, Form, Router, Status, UploadedFile
 
-from kb.accounts.access import denial
+from kb.accounts.access import require
 from kb.accounts.limits import throttle
-from kb.accounts.refusals import Refusal
+from kb.accounts.refusals import Refusal, Rejected
 from kb.runs import access, wording
 from kb.runs.attachments import Upload
 from kb.runs.models import Diagnosis, Run, random_id
-from kb.runs.rejections import Rejected
 from kb.runs.schemas import Accepted, AttachmentIn, DiagnosisOut, MainResult, RunIn, RunOut
 from kb.runs.submission import Submission, start
 
@@ -26,9 +25,9 @@ REFUSALS = dict.fromkeys((400, 401, 403, 404, 413, 422, 429), Refusal)
 
 
 @router.post("/runs", response={202: Accepted, **REFUSALS}, summary="Queue a run")
-def create_run(request: HttpRequest, body: RunIn) -> HttpResponse | Status[Accepted]:
-    if refusal := denial(request, "run") or throttle(request, "run"):
-        return refusal
+def create_run(request: HttpRequest, body: RunIn) -> Status[Accepted]:
+    require(request, "run")
+    throttle(request, "run")
     return Status(202, accept(request, body, [_upload(each) for each in body.attachments or []]))
 
 
@@ -37,9 +36,9 @@ def create_run(request: HttpRequest, body: RunIn) -> HttpResponse | Status[Accep
 )
 def upload_run(
     request: HttpRequest, body: Form[Submission], attachments: File[list[UploadedFile]]
-) -> HttpResponse | Status[Accepted]:
-    if refusal := denial(request, "run") or throttle(request, "run"):
-        return refusal
+) -> Status[Accepted]:
+    require(request, "run")
+    throttle(request, "run")
     return Status(202, accept(request, body, attachments))
 
 
@@ -50,13 +49,15 @@ def get_run(request: HttpRequest, run_id: str, response: HttpResponse) -> dict[s
 
 
 @router.post("/runs/{run_id}/cancel", response={200: RunOut, **REFUSALS}, summary="Cancel a run")
-def cancel_run(request: HttpRequest, run_id: str) -> HttpResponse | dict[str, Any]:
-    return access.cancel(request, run_id) or _describe(request, run_id)
+def cancel_run(request: HttpRequest, run_id: str) -> dict[str, Any]:
+    access.cancel(request, run_id)
+    return _describe(request, run_id)
 
 
 @router.delete("/runs/{run_id}", response={204: None, **REFUSALS}, summary="Delete a run")
 def delete_run(request: HttpRequest, run_id: str) -> HttpResponse:
-    return access.delete(request, run_id) or HttpResponse(status=204)
+    access.delete(request, run_id)
+    return HttpResponse(status=204)
 
 
 def accept(request: HttpRequest, body: Submission, uploads: Sequence[Upload] = ()) -> Accepted:

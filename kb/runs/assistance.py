@@ -6,9 +6,9 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from kb.accounts.limits import count, visitor
+from kb.accounts.refusals import Rejected
 from kb.cases.presenting import site_url
 from kb.runs.models import EVERY_RUNTIME, Run
-from kb.runs.rejections import Rejected
 
 
 def destination() -> str:
@@ -36,6 +36,7 @@ def allow(request: HttpRequest, run: Run, secret_warnings: list[str]) -> None:
     ):
         used, seconds = count(f"assistant:{key}", "1 day")
         if used > most:
-            wait = f"Try again in {int(seconds // 3600) + 1} hours."
-            raise Rejected(f"{whose} asked the assistant {most} times in a day. {wait}", 429)
+            said = f"{whose} asked the assistant {most} times in a day."
+            wait = int(seconds) + 1
+            raise Rejected(f"{said} Try again in {wait // 3600 + 1} hours.", 429, wait)
     run.assist |= {"model": settings.ASSISTANT_MODEL, "site": site_url(request)}

@@ -13,8 +13,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
 from django.http import HttpRequest
 
+from kb.accounts.refusals import Rejected
 from kb.runs.models import Attachment, Chunk, Run
-from kb.runs.rejections import Rejected
 from matcher.logs.types import MAX_LOG_BYTES
 from runner.sandbox.limits import MIB
 from runner.sandbox.process import SNIPPET

@@ -11,10 +11,10 @@ from django.db.models.functions import Now
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 
+from kb.accounts.refusals import Rejected
 from kb.locks import lock
 from kb.runs import attachments, host
 from kb.runs.models import SILENCE, Attachment, Run, Worker
-from kb.runs.rejections import Rejected
 from runner.runtimes.store import BUNDLED
 
 SHARED_QUEUE = "runs"
@@ -100,10 +100,10 @@ def recover() -> None:
 def _require_room(run: Run, size: int) -> None:
     visitors = list(Run.objects.unfinished().exclude(pk=run.pk).values_list("visitor", flat=True))
     if (own := visitors.count(run.visitor)) >= settings.RUN_QUEUE_PER_VISITOR:
-        raise Rejected(f"You have {own} runs under way. Wait for one, or cancel it.", 429)
+        raise Rejected(f"You have {own} runs under way. Wait for one, or cancel it.", 429, 15)
     if len(visitors) >= settings.RUN_QUEUE:
-        raise Rejected("The queue of runs is full. Try again in a minute.", 429)
+        raise Rejected("The queue of runs is full. Try again in a minute.", 429, 15)
     if size:
         held = Attachment.objects.exclude(run=run.pk).aggregate(size=Sum("size", default=0))["size"]
         if held + size > FULL_UPLOADS * attachments.max_bytes():
-            raise Rejected("The queue has no room for more files. Try again in a minute.", 429)
+            raise Rejected("The queue has no room for more files. Try again in a minute.", 429, 15)

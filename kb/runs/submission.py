@@ -12,11 +12,11 @@ from pydantic import BeforeValidator
 
 from kb.accounts.limits import visitor
 from kb.accounts.owners import owner
+from kb.accounts.refusals import Rejected
 from kb.cases.models import Case, Revision
 from kb.runs import assistance, attachments, queue
 from kb.runs.attachments import Upload
 from kb.runs.models import EVERY_RUNTIME, Run
-from kb.runs.rejections import HoldsSecret, Rejected
 from matcher.logs.credentials import without_secrets
 from matcher.logs.parse import read_log
 from matcher.logs.redact import redact
@@ -58,6 +58,13 @@ class Submission(Schema):
     refuse_secrets: bool = Field(
         default=True, description="Set it to false to keep what seems a secret."
     )
+
+
+class HoldsSecret(Rejected):
+    def __init__(self, warnings: list[str]) -> None:
+        advice = "Nothing was kept. Take it out, or set refuse_secrets to false."
+        super().__init__(" ".join([*warnings, advice]))
+        self.warnings = warnings
 
 
 def start(

@@ -13,12 +13,11 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from kb.accounts.access import requires
 from kb.accounts.limits import throttle, visitor
-from kb.accounts.refusals import refuse
+from kb.accounts.refusals import Rejected, wait_header
 from kb.cases.models import Revision
 from kb.runs import access
 from kb.runs.attachments import Upload
 from kb.runs.bundle import bundle
-from kb.runs.rejections import Rejected
 from kb.runs.submission import Submission, start, submit_verification
 
 
@@ -27,8 +26,7 @@ from kb.runs.submission import Submission, start, submit_verification
 def new(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, "runs/new.html")
-    if refusal := throttle(request, "run"):
-        return refusal
+    throttle(request, "run")
     given, files = _submitted(request), request.FILES.getlist("attachments")
     try:
         run, _ = start(request, given, files, digest=_digest(given, files))
@@ -36,8 +34,8 @@ def new(request: HttpRequest) -> HttpResponse:
     except Rejected as rejected:
         context = {"given": given, "attached": [each.name for each in files], "rejected": rejected}
         page = render(request, "runs/new.html", context).content
-        refusal = HttpResponse(page, status=rejected.status, headers=rejected.headers)
-        return access.keep_private(refusal)
+        headers = wait_header(rejected.retry_after)
+        return access.keep_private(HttpResponse(page, status=rejected.status, headers=headers))
 
 
 def _submitted(request: HttpRequest) -> Submission:
@@ -62,10 +60,7 @@ def _digest(given: Submission, files: Sequence[Upload]) -> str:
 @requires("curate")
 def verify(request: HttpRequest, revision_id: int) -> HttpResponse:
     revision = get_object_or_404(Revision, pk=revision_id)
-    try:
-        return redirect(submit_verification(revision, visitor(request)))
-    except Rejected as rejected:
-        return access.refuse_run(request, rejected)
+    return redirect(submit_verification(revision, visitor(request)))
 
 
 @require_safe
@@ -105,9 +100,7 @@ def reduced(request: HttpRequest, run_id: UUID) -> HttpResponse:
     if not run.diagnosis or not (content := bytes(run.diagnosis.reproduction)):
         raise Http404
     if not access.may_have_reduced(request, run, run_id):
-        return refuse(
-            request, 403, "It holds the data of whoever started the run. Only they get it."
-        )
+        raise Rejected("It holds the data of whoever started the run. Only they get it.", 403)
     return _zip_download(f"reduced-{run.id.hex[:8]}", content)
 
 
@@ -118,13 +111,13 @@ def _zip_download(name: str, content: bytes) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    return access.cancel(request, run_id) or redirect("run", run_id)
+    access.cancel(request, run_id)
+    return redirect("run", run_id)
 
 
 @require_POST
 def delete(request: HttpRequest, run_id: UUID) -> HttpResponse:
     with suppress(Http404):  # The first request of a double click has deleted it.
-        if refusal := access.delete(request, run_id):
-            return refusal
+        access.delete(request, run_id)
     messages.success(request, "The run is deleted.")
     return redirect("/")

@@ -60,9 +60,7 @@ def take_turns(get_response: View) -> View:
             return get_response(request)
         _ = request.body  # Read it first, so that a slow sender does not hold the lock.
         if not places.acquire(blocking=False):
-            refusal = refuse(request, 429, "Other large logs are being read. Try again shortly.")
-            refusal["Retry-After"] = 5
-            return refusal
+            return refuse(request, 429, "Other large logs are being read. Try again shortly.", 5)
         try:
             with turn:
                 return get_response(request)

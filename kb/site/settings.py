@@ -150,6 +150,7 @@ MIDDLEWARE = [
     "kb.accounts.gate.admit",
     "kb.site.bodies.read_chunked",
     "kb.site.bodies.take_turns",
+    "kb.site.errors.AnswerRefusals",
 ]
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -15,9 +15,12 @@ Kind = Literal["exception", "crash", "compiler", "diagnostic", "warning", "messa
 class UnreadableLog(ValueError):
     """The input holds no log. The message names the cause, and can be shown to the user."""
 
+    status = 400
+    """The HTTP status that refuses it."""
+
 
 class LogTooLarge(UnreadableLog):
-    pass
+    status = 413
 
 
 @dataclass(frozen=True)

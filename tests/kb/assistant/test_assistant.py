@@ -179,6 +179,7 @@ def test_who_may_ask_and_what_is_refused(post, chat, settings, client):
     for name, status in (("ann", 202), ("bob", 202), ("cyd", 429)):
         client.force_login(factories.user(name=name))
         assert refusal()[0] == status and refusal()[1].startswith("You have")
+    assert int(post(log=LOG)["Retry-After"]) > 23 * 3600
     settings.ASSISTANT_MODEL = ""
     assert refusal() == (
         422,

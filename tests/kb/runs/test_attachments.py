@@ -11,9 +11,9 @@ from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from kb.accounts.refusals import Rejected
 from kb.runs import attachments, executing, tasks
 from kb.runs.models import Chunk, Run
-from kb.runs.rejections import Rejected
 from runner.sandbox.limits import MIB
 from tests.factories import queued_run
 from tests.runtimes import runtime

@@ -10,9 +10,9 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 from procrastinate.contrib.django.models import ProcrastinateJob
 
+from kb.accounts.refusals import Rejected
 from kb.runs import executing, host, queue
 from kb.runs.models import Attachment, Run, Worker
-from kb.runs.rejections import Rejected
 from tests.factories import queued_run
 from tests.runtimes import runtime
 
