@@ -34,12 +34,12 @@ def announce(revision: Revision) -> None:
     notify.defer(text=f"{_EVENTS[revision.state]}: {_quoted(revision.title)}{by}{_link(path)}")
 
 
-def on_paste_saved(instance: Paste, created: bool, **_: Any) -> None:
+def on_paste_saved(instance: Paste, **_: Any) -> None:
     """Notify the chat of a sent-in error.
 
     Only curators may read one, so the message has neither its text nor its link.
     """
-    is_news = settings.WEBHOOK_URL and created and instance.sent_in
+    is_news = settings.WEBHOOK_URL and instance.sent_in
     if is_news and cache.add("webhook-sent-in", True, _QUIET_SECONDS):
         notify.defer(text=f"An error was sent in.{_link(reverse('dashboard') + '#sent-in')}")
 

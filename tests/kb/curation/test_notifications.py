@@ -114,6 +114,14 @@ def test_the_chat_hears_of_each_step_once_and_of_no_private_text(hook, client, a
     assert hook.texts[0].endswith(f"{url}|Open it>") and "/cases/good/|" in hook.texts[2]
 
 
+def test_the_chat_hears_of_a_shared_paste_only_once_it_is_sent_in(hook, client):
+    jobs = ProcrastinateJob.objects.filter(task_name="curation.notify")
+    link = client.post("/share/", {"log": "TVMError: a private error", "confirm": ""})["Location"]
+    assert not jobs.exists()
+    client.post(f"{link}send/")
+    assert jobs.get().args["text"].startswith("An error was sent in.")
+
+
 def test_a_busy_chat_is_tried_again_and_a_refusal_is_logged_without_the_address(hook, caplog):
     hook.status = 429
     with pytest.raises(Undelivered):
