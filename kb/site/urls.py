@@ -3,7 +3,6 @@ from django.urls import include, path
 
 from kb.api.routes import api
 from kb.cases.feeds import CaseSitemap
-from kb.curation.yours import yours
 from kb.notes.views import NoteSitemap
 from kb.ops import health, metrics
 
@@ -17,7 +16,6 @@ urlpatterns = [
     path("accounts/", include("kb.accounts.urls")),
     path("curate/import/", include("kb.imports.urls")),
     path("curate/", include("kb.curation.urls")),
-    path("yours/", yours, name="yours"),
     path("sitemap.xml", sitemap, {"sitemaps": _SITEMAPS}, name="sitemap"),
     path("", include("kb.browse.urls")),
     path("", include("kb.cases.urls")),

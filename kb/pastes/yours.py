@@ -28,4 +28,4 @@ def yours(request: HttpRequest) -> HttpResponse:
         name: Paginator(rows.order_by("-created"), _ROWS).get_page(request.GET.get(name))
         for name, rows in lists.items()
     }
-    return keep_private(render(request, "curation/yours.html", pages))
+    return keep_private(render(request, "pastes/yours.html", pages))
