@@ -1,7 +1,6 @@
 """nginx from conda-forge, on loopback, with the configuration that deploy/ ships."""
 
 import os
-import shutil
 import socket
 import ssl
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 import httpx
 
 from kb.local.paths import data_dir
-from runner.conda import install_prefix
+from runner.conda import install_once
 from tests.instance import free_port, wait_for
 
 SHIPPED = Path(__file__).parents[1] / "deploy" / "nginx.conf"
@@ -19,12 +18,7 @@ HOST = "kb.example.org"
 
 
 def install():
-    prefix = data_dir() / "nginx"
-    if not (prefix / ".complete").exists():
-        shutil.rmtree(prefix, ignore_errors=True)
-        install_prefix(prefix, ["nginx", "openssl"])
-        (prefix / ".complete").touch()
-    return prefix
+    return install_once(data_dir() / "nginx" / ".complete", ["nginx", "openssl"])
 
 
 class Proxy:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from runner.conda import install_prefix, readable_by_all
+from runner.conda import install_once, is_installed, readable_by_all
 from runner.runtimes.recipes import PINNED, Recipe, matching_ffi, recipe_of
 from runner.runtimes.selftest import failing_step
 from runner.runtimes.store import BUNDLED, RuntimeProblem, Store
@@ -149,14 +149,11 @@ def _refuse_if_broken(runtime: Runtime, advice: str = "") -> None:
 
 def _provide_tools(store: Store, recipe: Recipe, report: Report) -> Path:
     prefix = store.root / (".tools-torch" if recipe.torch else ".tools")
-    complete = prefix / "complete"
+    marker, stamp = prefix / "complete", str(recipe.tools)
     with store.lock(prefix.name[1:]):
-        if not complete.exists() or complete.read_text("utf-8") != str(recipe.tools):
+        if not is_installed(marker, stamp):
             report("Installing Python and a C++ compiler" + (", with PyTorch" * recipe.torch))
-            shutil.rmtree(prefix, ignore_errors=True)
-            install_prefix(prefix, recipe.tools)
-            complete.write_text(str(recipe.tools), "utf-8")
-    return prefix
+        return install_once(marker, recipe.tools, stamp)
 
 
 def _provide_bubblewrap(store: Store, report: Report) -> None:

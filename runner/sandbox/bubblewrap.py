@@ -9,7 +9,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from matcher.releases import parse_release
-from runner.conda import install_prefix
+from runner.conda import install_once
 
 # Earlier releases follow symbolic links while they set up mounts. conda-forge's may be one of
 # them, which is safe here because every mount is made before a snippet exists.
@@ -30,8 +30,7 @@ def provide(runtimes: Path, report: Callable[[str], object]) -> None:
     """Install bubblewrap in the runtimes' folder if there is none. The caller holds the lock."""
     if find(runtimes) is None:
         report("Installing bubblewrap")
-        install_prefix(runtimes / FOLDER, ["bubblewrap>=0.10"])
-        (runtimes / FOLDER / "complete").touch()
+        install_once(runtimes / FOLDER / "complete", ["bubblewrap>=0.10"])
 
 
 @functools.cache

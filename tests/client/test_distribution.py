@@ -9,7 +9,7 @@ import pytest
 
 from kb.accounts.models import Token
 from matcher.logs.redact import redact
-from runner.conda import install_prefix
+from runner.conda import install_once
 from tests import factories
 
 ROOT = Path(__file__).parents[2]
@@ -24,10 +24,7 @@ print("rewrites:", len(rewrites()) > 0)
 
 
 def oldest_python(folder):
-    if not (folder / "complete").exists():
-        install_prefix(folder, ["python=3.10"])
-        (folder / "complete").touch()
-    return folder / "bin/python"
+    return install_once(folder / "complete", ["python=3.10"]) / "bin/python"
 
 
 @pytest.mark.slow
