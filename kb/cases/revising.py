@@ -14,7 +14,7 @@ from kb.cases.models import Alias, Case, Revision
 from kb.cases.naming import free_key, numbered, slug_of
 from kb.cases.presenting import diff_of
 from matcher.casefiles.schema import CaseContent, Cues, Fix
-from matcher.ranking.signs import needs_sign
+from matcher.logs.signs import needs_sign
 from matcher.text.templates import occurs, spellings
 
 

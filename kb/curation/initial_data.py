@@ -14,12 +14,12 @@ from matcher.casefiles.schema import Message
 from matcher.casefiles.values import in_markdown
 from matcher.logs.parse import read_log
 from matcher.logs.redact import redact
+from matcher.logs.signs import is_pythons, needs_sign
 from matcher.logs.types import LogTooLarge, Reading, UnreadableLog
 from matcher.notes.areas import area_of
 from matcher.notes.reading import Note
 from matcher.ranking.breadth import measure
 from matcher.ranking.report_symptoms import top_frames
-from matcher.ranking.signs import is_pythons, needs_sign
 from matcher.text.masking import templates_for
 
 _LONGEST_EXAMPLE = 8000

@@ -18,9 +18,9 @@ from kb.origins.wordings import wordings_of
 from kb.search.answers import similar_cases
 from matcher.casefiles.schema import Cues, Message
 from matcher.logs.parse import read_log
+from matcher.logs.signs import lacks_sign
 from matcher.logs.types import LogTooLarge, UnreadableLog
 from matcher.ranking.message_match import holds
-from matcher.ranking.signs import lacks_sign
 
 
 @require_POST

@@ -11,8 +11,8 @@ from kb.origins.lookup import placed
 from kb.pastes.models import Paste
 from kb.search.answers import JudgedError, answer
 from matcher.casefiles.lint import hides_the_name
+from matcher.logs.signs import is_pythons
 from matcher.logs.types import bare_message
-from matcher.ranking.signs import is_pythons
 from matcher.text.masking import VARIABLE, signature, templates_for
 
 _TYPE = re.compile(r"^\w+(?:Error|Exception|Warning): ")

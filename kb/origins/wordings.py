@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kb.origins import stored
+from matcher.logs.signs import BY_PYTHON
 from matcher.releases import as_range, in_words
 from matcher.source.messages.overlap import overlap
-from matcher.source.messages.search import INTERPRETERS
 from matcher.source.messages.sites import ErrorSite
 from matcher.text.masking import VARIABLE
 from matcher.text.normalising import letters, squash
@@ -79,7 +79,7 @@ def _without_longer(sites: list[ErrorSite], size: int) -> list[ErrorSite]:
 def trace(message: str) -> Traced | None:
     """Find the sites that can print a case's message, with any of its choices."""
     texts = spellings(message)[:_MOST_SPELLINGS]
-    if any(INTERPRETERS.search(text) for text in texts):
+    if any(BY_PYTHON.search(text) for text in texts):
         return None
     index = stored.fullest_index()
     catalog = index.catalog

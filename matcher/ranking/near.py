@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from matcher.logs.signs import names_tvm
 from matcher.logs.types import LoggedError
 from matcher.ranking.candidates import (
     HIGHEST_SCORE,
@@ -14,7 +15,6 @@ from matcher.ranking.case_index import CaseIndex
 from matcher.ranking.choosing import CaseFit, choose, quote
 from matcher.ranking.passages import Passages
 from matcher.ranking.probability import Comparison, with_chances
-from matcher.ranking.signs import names_tvm
 from matcher.ranking.similar import worth_offering
 from matcher.ranking.verdicts import Judgement, Neighbours, Ranked
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
+from matcher.logs.signs import lacks_sign, names_tvm
 from matcher.logs.types import LoggedError
-from matcher.ranking.signs import lacks_sign, names_tvm
 from matcher.text.normalising import NormalisedText
 
 _MAX_MESSAGE = 6000

@@ -6,13 +6,13 @@ Most near cases share only a stock phrase with the error, and a wrong hint costs
 import re
 from collections.abc import Sequence
 
+from matcher.logs.signs import names_tvm
 from matcher.logs.types import LoggedError
 from matcher.ranking.candidates import Candidate
 from matcher.ranking.case_index import CaseIndex
 from matcher.ranking.choosing import MOST_SIMILAR, affects
 from matcher.ranking.passages import Passages
 from matcher.ranking.profiles import Profile
-from matcher.ranking.signs import names_tvm
 from matcher.text.templates import occurs
 
 # docs/accuracy.md says how these were chosen.

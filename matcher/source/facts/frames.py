@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
+from matcher.logs.signs import BY_PYTHON
 from matcher.logs.types import Frame, LoggedError
 from matcher.releases import in_words
 from matcher.source.backtraces import demangled, is_ffi, is_plumbing, package_path
 from matcher.source.extract.records import module_name
 from matcher.source.facts.fact import Fact, Subject, listed, listed_names, short
 from matcher.source.messages.origin import Origin
-from matcher.source.messages.search import INTERPRETERS
 from matcher.source.names.table import NameRecord
 
 _FRAMES_SHOWN = 3
@@ -71,7 +71,7 @@ def is_pythons_own(error: LoggedError) -> bool:
     if is_ffi(ours[-1]) or re.match(r"\s*(raise|assert)\b", "".join(quoted[1:2])):
         return False
     unworded = error.type in _NEVER_WORDED and not re.search(r"\w \w+ \w+ \w+ \w", error.message)
-    return unworded or bool(INTERPRETERS.search(error.message))
+    return unworded or bool(BY_PYTHON.search(error.message))
 
 
 def frame_origin(subject: Subject) -> Origin | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from matcher.logs.signs import BY_PYTHON
 from matcher.logs.types import LoggedError
 from matcher.source.extract.records import is_python
 from matcher.source.messages.catalog import Catalog, SiteGroup, SiteSummary
@@ -22,14 +23,6 @@ _ENOUGH_AGAINST_FRAMES = 36
 _LONGEST_MESSAGE = 1200
 _RELATED_TRIED = 3
 
-# The interpreter's and the loader's own errors, which TVM's source imitates in places.
-INTERPRETERS = re.compile(
-    r"has no attribute ['‘]|^module .{1,200} has no attribute|No module named"
-    r"|cannot import name|object is not \w+able"
-    r"|unexpected keyword argument|positional argument|unsupported operand|['’] is not defined"
-    r"|(?:list|tuple|string) index out of range|^\[Errno \d|not supported between instances"
-    r"|undefined symbol: |^function '\w+' not found"
-)
 _IN_WASM = re.compile(r"(?!.*/disco/).*\b(?:web|runtime|ffi)/.*\.(?:cc|h)$")
 """A WebAssembly build holds TVM's runtime, and neither its compiler nor its Python."""
 
@@ -101,7 +94,7 @@ def _by_text(
 
 def _enough_elsewhere(error: LoggedError, message: str, clues: Clues, stated: bool) -> int:
     """How many letters must match when the log does not name the site's file."""
-    if INTERPRETERS.search(message):
+    if BY_PYTHON.search(message):
         return _ENOUGH_AGAINST_FRAMES
     if not (error.type or error.frames or clues.native or "Check failed" in message):
         return _ENOUGH_ALONE  # Any tool may have printed it, and pip and make name TVM too.

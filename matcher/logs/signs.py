@@ -1,4 +1,7 @@
-"""Any program can print Python's own messages, so a case claims one only with a sign of TVM."""
+"""Tell Python's own messages from TVM's.
+
+Any program can print Python's, so a case claims one only if the log shows a sign of TVM.
+"""
 
 import builtins
 import re
@@ -16,16 +19,21 @@ _TVM_CLASS = re.compile(
     re.VERBOSE,
 )
 _BUILT_IN = "|".join(name for name in dir(builtins) if name.endswith(("Error", "Iteration")))
-# The interpreter's sentences about objects, calls and names. People often paste them with no type.
-_BY_PYTHON = r""".{0,80}?(?:\bobject\ (?:is\ not|has\ no|does\ not|cannot)|index\ out\ of\ range$
+# People often paste the interpreter's sentences with no type.
+_SENTENCES = r"""(?:\bobject\ (?:is\ not|has\ no|does\ not|cannot)|index\ out\ of\ range$
     |\(\)\ (?:got|takes|missing|arg)|values\ to\ unpack|unsupported\ operand|indices\ must\ be\ int
-    |not\ supported\ between|No\ module\ named|cannot\ import\ name|'\ has\ no\ attribute
-    |bject\ of\ type|(?<=Error:\ )\[Errno|I/O\ operation|NaN\ to|int\ too\ large|local\ object)"""
+    |not\ supported\ between|No\ module\ named|cannot\ import\ name|['’]\ has\ no\ attribute
+    |(?:^|:\ )module\ \S+\ has\ no\ attribute|['’]\ is\ not\ defined|bject\ of\ type
+    |(?:^|(?<=Error:\ ))\[Errno|I/O\ operation|NaN\ to|int\ too\ large|local\ object
+    |unexpected\ keyword\ argument|positional\ argument)"""
+BY_PYTHON = re.compile(rf"{_SENTENCES}|undefined\ symbol:\ |^function\ '\w+'\ not\ found", re.X)
+"""Finds a sentence of the interpreter or of its library loader. TVM's source imitates some."""
 # Libraries raise these types too, but write a capital letter or a name of their own.
 _BY_A_LIBRARY = r"""(?:Assertion|Attribute|Index|NotImplemented|OS|Runtime|Type|Value)Error:
     \ [^'"]*?(?:[A-Z_`]|[a-z]\.[a-z]|assert\ )"""
 _PYTHON_ERROR = re.compile(
-    rf"(?:(?:{_BUILT_IN}):\ |(?!\w+Error:)){_BY_PYTHON}|(?!{_BY_A_LIBRARY})(?:{_BUILT_IN})\b",
+    rf"(?:(?:{_BUILT_IN}):\ |(?!\w+Error:)).{{0,80}}?{_SENTENCES}"
+    rf"|(?!{_BY_A_LIBRARY})(?:{_BUILT_IN})\b",
     re.VERBOSE,
 )
 
