@@ -12,6 +12,7 @@ from functools import cache, lru_cache
 from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+MajorMinor = tuple[int, int]
 _NUMBER = re.compile(r"(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3})(?!\d))?")
 _TAG = re.compile(r"v?(\d+(?:\.\d+)+)(?:[-+_.]?([A-Za-z0-9][\w.-]*))?")
 _PREVIEW = re.compile(r"(?i)(?:^|[^a-z])(?:rc|dev|alpha|beta|pre|a|b)(?![a-z])")

@@ -16,8 +16,7 @@ from typing import Any
 
 from matcher.diffs import make_diff
 from runner.editing.results import NotPortable, Ported
-from runner.upgrade.engine import port
-from runner.upgrade.successors import release_to_port_to
+from runner.upgrade.engine import port, release_to_port_to
 from tvmkb_client.address import add_site_option, site_url
 from tvmkb_client.failures import BAD_INPUT, Failure
 from tvmkb_client.sources import SourceFile

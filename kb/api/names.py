@@ -8,8 +8,8 @@ from ninja import Field, Query, Router, Schema
 from kb.accounts.refusals import Refusal
 from matcher.releases import in_words, meant_by, series_of
 from matcher.source.interface.interface import interface_of, releases
+from matcher.source.names.successors import known_releases, successor_of
 from matcher.source.names.table import NameRecord, bundled
-from runner.upgrade.successors import release_to_port_to, successor_of
 
 router = Router(tags=["Names"])
 MOST_ITEMS = 10
@@ -77,7 +77,7 @@ def _describe(entry: NameRecord, tvm_version: str) -> NameOut:
     known = table.with_cpp if entry.kind in ("function", "type") else table.releases
     in_newest = known[-1] in entry.releases
     successor, is_sure = (move.to, move.sure) if move else (None, False)
-    newest = release_to_port_to(table.releases[-1])
+    newest = max(known_releases())
     if entry.kind == "python" and not (now := successor_of(entry.name, newest)).gone:
         in_newest = now.name == entry.name and (in_newest or entry.name.startswith("tvm.script."))
         if now.name != entry.name or in_newest:

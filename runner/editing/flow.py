@@ -9,8 +9,9 @@ from fnmatch import fnmatchcase
 
 import libcst as cst
 
+from matcher.source.names.dotted import is_tvm
 from runner.editing.imports import Imported, read_imports
-from runner.editing.names import CONVENTIONAL, is_tvm
+from runner.editing.names import CONVENTIONAL
 from runner.editing.tree import Tree, argument, called, elements
 
 Expression = cst.BaseExpression

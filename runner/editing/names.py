@@ -38,14 +38,6 @@ def import_line(target: str, alias: str = "") -> str:
     return statement if alias in ("", leaf) else f"{statement} as {alias}"
 
 
-def is_under(name: str, prefix: str) -> bool:
-    return name == prefix or name.startswith(f"{prefix}.")
-
-
-def is_tvm(name: str) -> bool:
-    return name.partition(".")[0] in ("tvm", "tvm_ffi", "topi")
-
-
 def unbound_names(tree: ast.Module) -> set[str]:
     used: set[str] = set()
     bound: set[str] = set()

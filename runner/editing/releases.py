@@ -2,9 +2,9 @@
 
 import re
 
+from matcher.releases import MajorMinor
 from runner.editing.results import RuntimeHint
 
-MajorMinor = tuple[int, int]
 LAST_WITH_RELAY = (0, 19)
 NEWEST = (0, 27)
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from matcher.releases import MajorMinor
+from matcher.source.names.dotted import is_under
 from runner.editing.flow import Flow
-from runner.editing.names import import_line, is_under
-from runner.editing.releases import MajorMinor
+from runner.editing.names import import_line
 from runner.editing.tree import Node, argument, root_of
 
 # Modules that ``import tvm`` does not load in every release.

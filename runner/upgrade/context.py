@@ -5,14 +5,14 @@ from functools import cached_property
 
 import libcst as cst
 
+from matcher.releases import MajorMinor
+from matcher.source.names.dotted import is_tvm, is_under
+from matcher.source.names.renames import FAMILIES, renamed
+from matcher.source.names.successors import Successor, successor_of
 from runner.editing.flow import Expression
-from runner.editing.names import is_tvm, is_under
-from runner.editing.releases import MajorMinor
 from runner.editing.script import Script
 from runner.editing.tree import root_of
 from runner.upgrade.guards import find_guards
-from runner.upgrade.renames import FAMILIES, renamed
-from runner.upgrade.successors import Successor, successor_of
 
 _OLD_DECORATOR = re.compile(r"tvm\.script\.(parser\.)?tir\.(prim_func|macro)")
 

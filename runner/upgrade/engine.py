@@ -6,14 +6,13 @@ The code is parsed once, and never run.
 import libcst as cst
 
 from matcher.diffs import carry_over, with_plain_line_ends
-from matcher.releases import in_range
+from matcher.releases import MajorMinor, in_range, parse_release
+from matcher.source.names.successors import OLDEST_TARGET, known_releases
 from runner.editing.lexing import syntax_error
-from runner.editing.releases import MajorMinor
 from runner.editing.results import ManualEdit, NotPortable, Ported
 from runner.editing.rules import Rule
 from runner.upgrade.context import Upgrade
 from runner.upgrade.rules import calls, members, moved_names, prim_funcs, targets, tir_strings
-from runner.upgrade.successors import release_to_port_to
 
 # Rules that edit small parts come before those that edit the code around them.
 RULES = (
@@ -33,6 +32,15 @@ RULES = (
     Rule(prim_funcs.let_bindings, ">=0.25"),
     Rule(prim_funcs.schedulable_functions, ">=0.25"),
 )
+
+
+def release_to_port_to(version: str) -> MajorMinor:
+    """The target release for a version. Raises NotPortable if the table of names lacks it."""
+    asked = parse_release(version)
+    if asked is None or asked.release[:2] not in known_releases() or asked.release < OLDEST_TARGET:
+        major, minor = max(known_releases())
+        raise NotPortable(f"Give a release from 0.7 to {major}.{minor} to port to.")
+    return asked.major, asked.minor
 
 
 def port(source: str, to: str) -> Ported:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from matcher.source.names.dotted import is_tvm
 from runner.editing.flow import Flow
-from runner.editing.names import is_tvm
 from runner.editing.tree import called
 
 _GIVES_UP = re.compile(r"raise\b|(sys\.)?exit\(")

@@ -4,8 +4,8 @@ import re
 
 import libcst as cst
 
+from matcher.source.names.dotted import is_tvm
 from runner.editing.flow import Binding, Expression, Flow
-from runner.editing.names import is_tvm
 from runner.editing.tree import called, elements, receiver
 
 UNKNOWN = ""

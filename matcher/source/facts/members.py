@@ -8,8 +8,8 @@ from matcher.source.facts.advice import for_member
 from matcher.source.facts.fact import Fact, Subject, listed_names, short
 from matcher.source.facts.nearest import nearest, other_spellings
 from matcher.source.interface.interface import Interface, releases
+from matcher.source.names.dotted import leaf
 from matcher.source.names.missing import missing_name
-from matcher.source.names.succession import leaf
 
 _OBJECT = r"(?:'(?P<owner>[\w.]{1,99})' object|<class '(?P<home>tvm[\w.]{1,99})'>)"
 _ATTRIBUTE = re.compile(rf"{_OBJECT} has no attribute '?(?P<member>[A-Za-z]\w{{0,99}})")

@@ -1,8 +1,9 @@
 """The names that someone probably meant."""
 
-import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+from matcher.source.names.dotted import leaf_words
 
 _SYNONYMS = [
     set(group.split())
@@ -18,7 +19,6 @@ _SYNONYMS = [
     )
 ]  # fmt: skip
 """One thing, as NumPy, PyTorch, Relay and Relax call it."""
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 
 
 def other_spellings(wrong: str, names: Iterable[str]) -> list[str]:
@@ -45,7 +45,7 @@ def _bare(name: str) -> str:
 
 
 def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
+    return [word.lower() for word in leaf_words(name)]
 
 
 def _is_a_word_apart(wrong: list[str], name: list[str]) -> bool:

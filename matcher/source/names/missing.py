@@ -7,6 +7,7 @@ from typing import Literal
 
 from matcher.logs.types import LoggedError
 from matcher.releases import in_words, meant_by, release_named
+from matcher.source.names.dotted import is_under
 from matcher.source.names.table import Move, NameRecord, Table
 
 _QUOTE = r"""['"`‘’“”]?"""
@@ -32,7 +33,6 @@ class Moved:
     releases: tuple[str, ...]
     """The indexed releases that have the name; none if it is unknown to them all."""
     releases_in_words: str
-    indexed_in_words: str
     dropped: str
     """The first indexed release after the last that has it."""
     successors: tuple[Move, ...]
@@ -85,14 +85,14 @@ def moved_name(error: LoggedError, version: str | None, table: Table) -> Moved |
         if parent is None or parent.is_dynamic:
             return None  # The source cannot tell.
         usable = [each for each in alike if not user_releases or user_releases[0] in each.releases]
-        namesakes = tuple(each.name for each in usable[:3])
-        return Moved(dotted, (), "", in_words(indexed, indexed), "", (), "", "", False, namesakes)
+        below = [each for each in usable if is_under(each.name, module)]
+        namesakes = tuple(each.name for each in (below or usable)[:3])
+        return Moved(dotted, (), "", "", (), "", "", False, namesakes)
     successors, dropped = _follow(name, table, user_releases[0] if user_releases else None)
     return Moved(
         name=name.name,
         releases=name.releases,
         releases_in_words=in_words(name.releases, indexed),
-        indexed_in_words=in_words(indexed, indexed),
         dropped=_dropped(name, indexed),
         successors=successors,
         successor_dropped=dropped,

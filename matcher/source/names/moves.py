@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 from matcher.source.extract.exports import Exports
 from matcher.source.extract.records import module_name
+from matcher.source.names.dotted import leaf, parent
 from matcher.source.names.namespaces import Namespaces, Target
-from matcher.source.names.succession import extends, leaf, parent, successors
+from matcher.source.names.resemblance import extends, successors
 from matcher.source.names.table import Basis, Move
 
 _SHARE_OF_MEMBERS = 0.4

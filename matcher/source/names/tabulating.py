@@ -14,8 +14,8 @@ from matcher.source.extract.operators import importer_of, operators_of
 from matcher.source.extract.python import syntax_tree
 from matcher.source.extract.records import Declared, NameKind, is_python, module_name
 from matcher.source.installed import Installed
+from matcher.source.names.dotted import leaf, parent
 from matcher.source.names.moves import Moves
-from matcher.source.names.succession import leaf, parent
 from matcher.source.names.table import DYNAMIC_MODULE, MODULE, Basis, Move, NameRecord, Span, pack
 from matcher.source.repository import Repository
 from matcher.source.trees import read_releases

@@ -4,13 +4,13 @@ import re
 
 import libcst as cst
 
+from matcher.source.names.renames import name_in
 from runner.editing.flow import Expression
 from runner.editing.releases import LAST_WITH_RELAY
 from runner.editing.script import Script
 from runner.editing.tree import argument, called, given
 from runner.editing.tvm_calls import MODULE, RELAX_BUILD, TIR_BUILD, module_of, target_of
 from runner.fixes.registry import COUNT, rule
-from runner.upgrade.renames import name_in
 
 _BIND = """\
 # Bind each stage that is a kernel of its own (attach_type 1) and has no threads yet.

@@ -5,6 +5,7 @@ import re
 
 import libcst as cst
 
+from matcher.source.names.renames import name_in
 from runner.editing.flow import Expression
 from runner.editing.script import Script
 from runner.editing.tree import called, elements, given
@@ -21,7 +22,6 @@ from runner.editing.tvm_calls import (
     stated_dtype,
 )
 from runner.fixes.registry import COUNT, rule
-from runner.upgrade.renames import name_in
 
 _INPUTS = (
     *RELAY_VAR,

@@ -1,12 +1,12 @@
 """Rewrites that use the upgrade engine."""
 
+from matcher.source.names.renames import Family, renamed
+from matcher.source.names.successors import Successor
 from runner.editing.rules import Parameter
 from runner.fixes.registry import rule
 from runner.upgrade.context import Upgrade
 from runner.upgrade.engine import apply_rules
-from runner.upgrade.renames import Family, renamed
 from runner.upgrade.rules.moved_names import moved_names
-from runner.upgrade.successors import Successor
 
 _API = Parameter(r"(tvm|topi)(\.[A-Za-z_]\w*)*", "a full name, such as tvm.runtime.load_module")
 

@@ -2,12 +2,12 @@
 
 import libcst as cst
 
+from matcher.source.names.renames import name_in
 from runner.editing.flow import Expression
 from runner.editing.script import Script
 from runner.editing.tree import called, given
 from runner.editing.tvm_calls import is_array
 from runner.fixes.registry import rule
-from runner.upgrade.renames import name_in
 
 _SYMBOLS = ("tvm*.var", "tvm*.size_var", "tvm.tir*.Var", "tvm.te.*", "tvm.placeholder")
 

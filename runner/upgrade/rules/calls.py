@@ -2,10 +2,10 @@
 
 import libcst as cst
 
+from matcher.source.names.successors import takes_keyword
 from runner.editing.targets import TARGET
 from runner.editing.tree import argument, called
 from runner.upgrade.context import Upgrade
-from runner.upgrade.successors import takes_keyword
 
 # Keywords that one function renamed. Those of every call are in renames.toml.
 _OF_ONE_CALL = (

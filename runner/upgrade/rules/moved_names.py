@@ -6,12 +6,13 @@ from itertools import groupby
 
 import libcst as cst
 
+from matcher.source.names.dotted import is_tvm, is_under
+from matcher.source.names.successors import Successor
 from runner.editing.imports import Imported
-from runner.editing.names import import_line, is_tvm, is_under
+from runner.editing.names import import_line
 from runner.editing.script import Spelling
 from runner.editing.tree import root_of
 from runner.upgrade.context import Upgrade
-from runner.upgrade.successors import Successor
 
 Naming = Callable[[str], Successor]
 

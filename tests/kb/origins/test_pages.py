@@ -29,5 +29,18 @@ def test_the_editor_offers_a_messages_range_and_other_wordings(client):
     assert "&gt;=0.1,&lt;0.3" in page and "Refusing to repack the sealed gadget" in page
 
 
-def test_the_answer_says_that_no_successor_was_found(client):
-    assert "no successor was found" in client.post("/", {"log": GONE}).text
+@pytest.mark.parametrize(
+    ("log", "said"),
+    [
+        (GONE, "No successor was found."),
+        ("AttributeError: module 'tvm' has no attribute 'testing'", "it may only need"),
+        ("AttributeError: module 'tvm.tir' has no attribute 'sin'", "tvm.tirx.sin"),
+        ("AttributeError: module 'tvm.ir' has no attribute 'structural_equal'", "tvm_ffi.structural_equal"),
+        ("AttributeError: module 'tvm.te' has no attribute 'zzyzx'", "No release up to 0.27 has"),
+    ],
+)  # fmt: skip
+def test_the_page_the_reply_and_the_terminal_say_the_same_of_a_missing_name(client, log, said):
+    assert said in client.post("/", {"log": log}).text
+    for form in ("markdown", "text", "short"):
+        answer = client.post(f"/api/v1/match?render={form}", log, "text/plain").json()
+        assert said in answer["rendered"]

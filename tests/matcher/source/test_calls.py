@@ -125,11 +125,17 @@ def test_a_variables_class_is_known_only_if_it_was_seen():
         (failed("split(x)", "TypeError: split() missing 1 required positional argument: 'where'"), "0.27"),
         (failed("x.asnumpy()", "AttributeError: 'Tensor' object has no attribute 'asnumpy'"), None),
         (failed("x.sise", "AttributeError: 'Basket' object has no attribute 'sise'"), "0.27"),
-        (failed("relay.relu(x)", "AttributeError: module 'tvm.relay' has no attribute 'relu'"), "0.8"),
     ],
 )  # fmt: skip
 def test_nothing_is_said_of_what_may_not_be_tvms_or_of_another_release(log, version):
     assert facts(log, version) == ""
+
+
+def test_an_old_release_gets_only_what_the_table_of_names_knows_of_it():
+    log = failed("relay.relu(x)", "AttributeError: module 'tvm.relay' has no attribute 'relu'")
+    assert facts(log, "0.8").startswith(
+        "No release up to 0.27 has `tvm.relay.relu`. Yours has `tvm.relay.nn.relu`"
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 from matcher.source.names.namespaces import Target
-from matcher.source.names.succession import successors
+from matcher.source.names.resemblance import successors
 
 ADDS = ".left .right adds two operands element wise with broadcasting and returns result"
 OPENS = ".kind .number opens the device that has given kind and number"

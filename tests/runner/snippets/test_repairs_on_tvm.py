@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from matcher.source.names.renames import FAMILIES, name_in
 from runner.bounded import repair
-from runner.upgrade.renames import FAMILIES, name_in
 
 RELAY, RELAX = "relay-0.19", "relax-0.27"
 

@@ -4,12 +4,12 @@ import sys
 import pytest
 from django.conf import settings
 
+from matcher.source.names.renames import FFI_NAMES, REMOVED
+from matcher.source.names.successors import successor_of
 from matcher.source.names.table import bundled
 from runner import bounded
 from runner.editing.results import NotPortable
 from runner.upgrade.engine import port
-from runner.upgrade.renames import FFI_NAMES, REMOVED
-from runner.upgrade.successors import successor_of
 from tests.runner.examples import ports
 
 EXAMPLES = [example for own in ports.EXAMPLES.values() for example in own]

@@ -6,11 +6,11 @@ existed together. If its name is new, it must also be in a module that received 
 module.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
+from matcher.source.names.dotted import leaf, leaf_words, parent
 from matcher.source.names.namespaces import Target
 from matcher.source.names.table import Basis
 
@@ -19,20 +19,11 @@ _ALIKE_WITH_LONGER_NAME = 0.2
 _ALIKE_WITH_NEW_NAME = 0.55
 _CLEAR_MARGIN = 0.15
 _FEWEST_TRAITS = 8
-_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
-
-
-def leaf(dotted: str) -> str:
-    return dotted.rpartition(".")[2]
-
-
-def parent(dotted: str) -> str:
-    return dotted.rpartition(".")[0]
 
 
 def extends(new: str, old: str) -> bool:
     """One more word in the name, as from ``Module`` to ``IRModule``."""
-    before, after = (_NAME_WORD.findall(leaf(name)) for name in (old, new))
+    before, after = (leaf_words(name) for name in (old, new))
     return len(after) == len(before) + 1 and bool(before) and set(before) <= set(after)
 
 
@@ -122,7 +113,7 @@ def _rivalled(old: Target, new: Target, siblings: list[Target]) -> bool:
 
     If the old and new names share no word, the old definition must win by a clear margin.
     """
-    words = [{word.lower() for word in _NAME_WORD.findall(leaf(each.home))} for each in (old, new)]
+    words = [{word.lower() for word in leaf_words(each.home)} for each in (old, new)]
     margin = 0 if words[0] & words[1] else _CLEAR_MARGIN
     bar = _likeness(old, new) - margin
     return bool(old.traits) and any(_likeness(each, new) > bar for each in siblings if each != old)

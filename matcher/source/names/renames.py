@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from runner.editing.names import is_under
-from runner.editing.releases import MajorMinor
+from matcher.releases import MajorMinor
+from matcher.source.names.dotted import is_under
 
 if sys.version_info >= (3, 11):  # noqa: UP036  # The client also runs on Python 3.10.
     import tomllib

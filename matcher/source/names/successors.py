@@ -7,16 +7,13 @@ covers the rest, but only its sure moves are followed. A name is given only if t
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import accumulate
 
-from matcher.releases import parse_release, release_named
+from matcher.releases import MajorMinor, release_named
+from matcher.source.names.dotted import is_tvm, is_under, prefixes
+from matcher.source.names.renames import FFI_NAMES, REMOVED, name_in
 from matcher.source.names.table import DYNAMIC_MODULE, MODULE, bundled
-from runner.editing.names import is_tvm, is_under
-from runner.editing.releases import MajorMinor
-from runner.editing.results import NotPortable
-from runner.upgrade.renames import FFI_NAMES, REMOVED, name_in
 
-_OLDEST_TARGET = (0, 7)
+OLDEST_TARGET = (0, 7)
 # From 0.24, tvm.script forwards to each dialect's own package when it is asked.
 _FORWARDED = re.compile(r"tvm\.script\.(?:(parser|ir_builder)\.)?(tirx|relax)(?=\.|$)")
 _SERVED = re.compile(r"tvm\.script\.(ir|ir_module|from_source)(\.|$)")
@@ -36,32 +33,23 @@ class Successor:
 
 
 @cache
-def _releases() -> dict[MajorMinor, str]:
+def known_releases() -> dict[MajorMinor, str]:
     return {((r := release_named(name)).major, r.minor): name for name in bundled().releases}
-
-
-def release_to_port_to(version: str) -> MajorMinor:
-    """The target release for a version. Raises NotPortable if the table lacks it."""
-    asked = parse_release(version)
-    if asked is None or asked.release[:2] not in _releases() or asked.release < _OLDEST_TARGET:
-        newest = release_named(bundled().releases[-1]).short
-        raise NotPortable(f"Give a release from 0.7 to {newest} to port to.")
-    return asked.major, asked.minor
 
 
 @lru_cache(maxsize=8192)
 def successor_of(name: str, release: MajorMinor) -> Successor:
     """What a name is called in a release. A release newer than the table counts as its newest."""
-    release = max((each for each in _releases() if each <= release), default=_OLDEST_TARGET)
+    release = max((each for each in known_releases() if each <= release), default=OLDEST_TARGET)
     if not is_tvm(name) or is_under(name, "tvm_ffi"):
         return Successor(name)
     if new := _sure_name(name, release):
-        modules = [s for s in _prefixes(new)[2:] if (n := bundled().python(s)) and n.is_module]
+        modules = [s for s in prefixes(new)[2:] if (n := bundled().python(s)) and n.is_module]
         is_checked = new in (name, name_in(release, name)) or is_under(new, "tvm.script")
         return Successor(new, module=modules[-1] if modules and not is_checked else "")
     if _has(name, release) is None:
         return Successor(name)
-    gone = next(start for start in _prefixes(name) if not _sure_name(start, release))
+    gone = next(start for start in prefixes(name) if not _sure_name(start, release))
     reason = "This release has no such name."
     spellings = (gone, _unforwarded(gone), name_in(release, gone))
     if record := next(filter(None, map(bundled().python, spellings)), None):
@@ -78,7 +66,7 @@ def successor_of(name: str, release: MajorMinor) -> Successor:
 def takes_keyword(function: str, keyword: str, release: MajorMinor) -> bool:
     """Whether some function with this last name has such a parameter in the release."""
     records = bundled().ending_in(function.rpartition(".")[2], "signature")
-    spans = (record.span_in([_releases().get(release, "")]) for record in records)
+    spans = (record.span_in([known_releases().get(release, "")]) for record in records)
     return any(span and keyword in re.findall(r"\w+", span.detail) for span in spans)
 
 
@@ -106,11 +94,11 @@ def _has(name: str, release: MajorMinor) -> bool | None:
             return True
         name = _unforwarded(name)
     detail = MODULE
-    for start in _prefixes(name):
+    for start in prefixes(name):
         if not (records := bundled().look_up(start, "python")):
             is_hidden = detail == DYNAMIC_MODULE or start.rpartition(".")[2].startswith("_")
             return None if is_hidden else False
-        span = records[0].span_in([_releases()[release]])
+        span = records[0].span_in([known_releases()[release]])
         if span is None:
             return False
         if (detail := span.detail) not in (MODULE, DYNAMIC_MODULE):
@@ -125,7 +113,7 @@ def _moved_to(name: str, release: MajorMinor) -> list[tuple[str, bool]]:
         is_sure, seen = True, set()
         while not _has(end, release) and end not in seen:
             seen.add(end)
-            known = next(filter(None, map(bundled().python, reversed(_prefixes(end)))), None)
+            known = next(filter(None, map(bundled().python, reversed(prefixes(end)))), None)
             if (
                 not (known and known.move)
                 or release_named(known.move.release).release[:2] > release
@@ -141,11 +129,6 @@ def _moved_to(name: str, release: MajorMinor) -> list[tuple[str, bool]]:
             end = name_in(release, known.move.to + rest)
         found += [(end, is_sure)] if _has(end, release) else []
     return found
-
-
-def _prefixes(name: str) -> list[str]:
-    """The prefixes of a dotted name: ``tvm``, ``tvm.te`` and ``tvm.te.var``."""
-    return list(accumulate(name.split("."), "{}.{}".format))
 
 
 def _unforwarded(name: str) -> str:
