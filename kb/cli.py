@@ -41,6 +41,9 @@ _WITHOUT_DATABASE = {
     "doctor",
     "collectstatic",
     "findstatic",
+    "origins table",
+    "origins bundle",
+    "origins interface",
 }
 
 
@@ -70,10 +73,8 @@ def manage(argv: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = os.environ.get("TVMKB_SETTINGS", "kb.site.settings")
     # Leave through the `with` below, so that the server is stopped.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
-    needs_database = len(argv) > 1 and not _WITHOUT_DATABASE & {
-        argv[1],
-        *(a for a in argv if a[:1] == "-"),
-    }
+    words = {*argv[1:2], " ".join(argv[1:3]), *(each for each in argv if each[:1] == "-")}
+    needs_database = len(argv) > 1 and words.isdisjoint(_WITHOUT_DATABASE)
     try:
         with ExitStack() as stack:
             if needs_database and not os.environ.get("DATABASE_URL"):

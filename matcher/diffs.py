@@ -27,6 +27,11 @@ def make_diff(before: str, after: str, name: str = "snippet.py") -> str:
     return "".join(line if line.endswith("\n") else f"{line}\n{_NO_NEWLINE}" for line in lines)
 
 
+def split_lines(text: str) -> list[str]:
+    """The lines as Python counts them, with their endings."""
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+
+
 def with_plain_line_ends(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
@@ -36,7 +41,7 @@ def carry_over(before: str, after: str, onto: str) -> str | None:
 
     Returns None if the change is to a line that the third text does not have.
     """
-    own = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", onto)
+    own = split_lines(onto)
     old, new, plain = (
         [line.removesuffix("\n") for line in _lines(with_plain_line_ends(text))]
         for text in (before, after, onto)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from matcher.logs.types import Frame, LoggedError
+from matcher.source.backtraces import without_arguments
 from matcher.text.masking import VARIABLE, masked
 from matcher.text.normalising import plain
 
@@ -106,7 +107,7 @@ def top_frames(frames: Sequence[Frame]) -> tuple[str, ...]:
     found: dict[str, None] = {}
     for frame in reversed(frames[-40:]):
         if frame.native:
-            text = _without_arguments(frame.function)
+            text = without_arguments(frame.function)
         elif "tvm" in (path := frame.file.replace("\\", "/")) or "-packages/" in path:
             text = "/".join(path.split("/")[-2:]) + f":{frame.function}"
         else:
@@ -118,20 +119,13 @@ def top_frames(frames: Sequence[Frame]) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _without_arguments(function: str) -> str:
-    name = function.replace("(anonymous namespace)::", "").partition("(")[0]
-    while (shorter := re.sub(r"<[^<>]*>", "", name)) != name:
-        name = shorter
-    return name.partition("<")[0].strip().rpartition(" ")[2]
-
-
 def _short_name(frame: str) -> str:
     """``onnx.py:from_onnx`` or ``PTXRewriter``; empty for a frame that every failure has."""
     if _PLUMBING.search(frame):
         return ""
     if ".py:" in frame:
         return frame.rpartition("/")[2]
-    *scopes, name = _without_arguments(frame).split("::")
+    *scopes, name = without_arguments(frame).split("::")
     if _ANY_CLASS_HAS.fullmatch(name):
         return scopes[-1] if scopes and scopes[-1][:1].isupper() else ""
     return name

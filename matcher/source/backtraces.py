@@ -6,7 +6,7 @@ from functools import lru_cache
 _MANGLED = re.compile(r"_?_ZZ?N[KVRO]*")
 _LENGTH = re.compile(r"L?(\d{1,3})")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
-_QUALIFIED = re.compile(r"(?:^|\s)((?:tvm|topi|nnvm)(?:::~?\w+)+)$")
+_QUALIFIED = re.compile(r"(?:tvm|topi|nnvm)(?:::~?\w+)+")
 # Frames that every backtrace has: the signal handler, calls through the FFI, and dispatch.
 _PLUMBING = re.compile(
     r"tvm::(?:ffi|detail|runtime::(?:detail|Backtrace|(?:Typed)?PackedFunc\w*|Object\w*|TVM\w+))\b"
@@ -31,11 +31,16 @@ def demangled(function: str) -> str:
         if parts and re.match(r"[CD]\d", function[at:]):
             parts.append("~" * (function[at] == "D") + parts[-1])
         function = "::".join(part for part in parts if part != "_GLOBAL__N_1")
+    found = _QUALIFIED.fullmatch(without_arguments(function))
+    return found[0] + "()" * found[0].endswith("::operator") if found else ""
+
+
+def without_arguments(function: str) -> str:
+    """A C++ function's qualified name, without its return type and template arguments."""
     function = function[:1000].replace("(anonymous namespace)::", "")
     while (plainer := _TEMPLATE_ARGUMENTS.sub("", function)) != function:
         function = plainer
-    found = _QUALIFIED.search(function.partition("(")[0].strip())
-    return found[1] + "()" * found[1].endswith("::operator") if found else ""
+    return re.split("[(<]", function)[0].strip().rpartition(" ")[2]
 
 
 def is_plumbing(function: str) -> bool:

@@ -87,11 +87,6 @@ def has_lost_indentation(text: str) -> bool:
     )
 
 
-def split_lines(text: str) -> list[str]:
-    """The lines as Python counts them, with their endings."""
-    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
-
-
 def header_lines(tree: ast.Module, lines: list[str]) -> int:
     """How many lines stay first: a shebang, a coding line, a docstring, ``__future__`` imports."""
     count = len(list(takewhile(re.compile(r"#!|#.*coding[:=]").match, lines[:2])))

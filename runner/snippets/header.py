@@ -3,8 +3,9 @@
 import ast
 import re
 
+from matcher.diffs import split_lines
 from matcher.source.names.dotted import is_tvm
-from runner.editing.lexing import code_only, header_lines, split_lines
+from runner.editing.lexing import code_only, header_lines
 from runner.editing.names import CONVENTIONAL, import_line, unbound_names
 from runner.snippets.paste import Paste
 

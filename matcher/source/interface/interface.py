@@ -12,6 +12,7 @@ from pathlib import Path
 from matcher.releases import series_of
 from matcher.source.checkouts import FFI_FOLDER
 from matcher.source.interface.typenames import plain
+from matcher.source.names.renames import FAMILIES, renamed
 
 FOLDER = Path(__file__).with_name("releases")
 PROBE = Path(__file__).with_name("probe.py")
@@ -21,9 +22,6 @@ ALIASES = {
     "graph_executor": "contrib.graph_executor",
 }  # fmt: skip
 """What people usually import as these names, from ``tvm``."""
-_LATER_PLACES = {
-    "script.tir": "script.tirx", "meta_schedule": "s_tir.meta_schedule", "dlight": "s_tir.dlight",
-}  # fmt: skip
 _COMMON_BASE = re.compile(r"(?:Object\w*|Node|Scriptable|\._\w+)$")
 _INNER_PARTS = ("doc_core", "cutlass", "msc", "testing")
 
@@ -93,7 +91,8 @@ class Interface:
             return dotted
         first, *rest = dotted.split(".")
         start = ALIASES.get(first, first)
-        for each in (start, _LATER_PLACES.get(start, start)):
+        later = renamed(f"tvm.{start}", FAMILIES if first in ALIASES else ())
+        for each in (start, later.removeprefix("tvm.")):
             home = "tvm"
             for part in [*each.split(".")[first == "tvm" :], *rest]:
                 child = f"{home}.{part}" if f"{home}.{part}" in self.modules else ""

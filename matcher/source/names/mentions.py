@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection
 
-from matcher.releases import meant_by, series_of
+from matcher.releases import meant_by, release_named
+from matcher.source.names.successors import has_name, known_releases
 from matcher.source.names.table import bundled
 
 _PACKAGES = "tvm|relay|relax|te|topi|tir|tirx|s_tir|autotvm|auto_scheduler|meta_schedule|rpc"
@@ -31,12 +32,6 @@ def lacking_names(text: str, version: str) -> list[str]:
 
 def is_python_name(name: str, releases: Collection[str]) -> bool:
     """Whether one of the releases has a name. Any member of a class or function is accepted."""
-    table, series = bundled(), set(map(series_of, releases))
-    parts = f"tvm.{name.removeprefix('tvm.')}".split(".")
-    for length in range(len(parts), 0, -1):
-        found = table.python(".".join(parts[:length]))
-        if found and not series.isdisjoint(map(series_of, found.releases)):
-            return length == len(parts) or found.is_dynamic or not found.is_module
-        if found and length == 2:  # A whole package, such as tvm.relay, is never made at run time.
-            return False
-    return False
+    numbers = {(each.major, each.minor) for each in map(release_named, releases)}
+    dotted = f"tvm.{name.removeprefix('tvm.')}"
+    return any(has_name(dotted, each) is not False for each in numbers & known_releases().keys())

@@ -47,7 +47,7 @@ def successor_of(name: str, release: MajorMinor) -> Successor:
         modules = [s for s in prefixes(new)[2:] if (n := bundled().python(s)) and n.is_module]
         is_checked = new in (name, name_in(release, name)) or is_under(new, "tvm.script")
         return Successor(new, module=modules[-1] if modules and not is_checked else "")
-    if _has(name, release) is None:
+    if has_name(name, release) is None:
         return Successor(name)
     gone = next(start for start in prefixes(name) if not _sure_name(start, release))
     reason = "This release has no such name."
@@ -72,19 +72,19 @@ def takes_keyword(function: str, keyword: str, release: MajorMinor) -> bool:
 
 def _sure_name(name: str, release: MajorMinor) -> str:
     for each in (name, name_in(release, name)):
-        if _has(each, release):
+        if has_name(each, release):
             return each
-    if any(is_under(name, old) and not _has(old, release) for old in REMOVED):
+    if any(is_under(name, old) and not has_name(old, release) for old in REMOVED):
         return ""  # A function of the same name in Relax does not make Relay code work.
     sure = next((end for end, is_sure in _moved_to(name, release) if is_sure), "")
     # TVMScript's names are written as people import them.
     usual = re.sub(
         r"^tvm\.(tirx|relax)\.script(?=\.|$)(?!\.builder|\.parser)", r"tvm.script.\1", sure
     )
-    return usual if usual and _has(usual, release) else sure
+    return usual if usual and has_name(usual, release) else sure
 
 
-def _has(name: str, release: MajorMinor) -> bool | None:
+def has_name(name: str, release: MajorMinor) -> bool | None:
     """Whether the release has the name; None if unknown, as for a private or a dynamic name."""
     if not is_under(name, "tvm"):
         without_member = re.sub(r"(\.[A-Z]\w*)\..*", r"\1", name)
@@ -111,7 +111,7 @@ def _moved_to(name: str, release: MajorMinor) -> list[tuple[str, bool]]:
     found = []
     for end in (name, name_in(release, name)):
         is_sure, seen = True, set()
-        while not _has(end, release) and end not in seen:
+        while not has_name(end, release) and end not in seen:
             seen.add(end)
             known = next(filter(None, map(bundled().python, reversed(prefixes(end)))), None)
             if (
@@ -120,14 +120,14 @@ def _moved_to(name: str, release: MajorMinor) -> list[tuple[str, bool]]:
             ):
                 break
             rest = end.removeprefix(known.name)
-            if rest and _has(known.name, release):
+            if rest and has_name(known.name, release):
                 break  # The module is still there, and lacks this member.
             # If a module's members moved to several places, the member that is used decides.
             is_sure &= known.move.sure or (known.is_module and not rest)
             is_function = not known.is_module and known.name.rpartition(".")[2].islower()
             is_sure &= not (is_function and rest)  # A function has no members.
             end = name_in(release, known.move.to + rest)
-        found += [(end, is_sure)] if _has(end, release) else []
+        found += [(end, is_sure)] if has_name(end, release) else []
     return found
 
 
