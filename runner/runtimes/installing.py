@@ -106,6 +106,7 @@ def _install(store: Store, name: str, recipe: Recipe, report: Report) -> Runtime
             shutil.rmtree(draft, ignore_errors=True)
             # Hard links, so that all runtimes share one Python and one compiler on disk.
             shutil.copytree(tools, draft, symlinks=True, copy_function=os.link)
+            _strip_python(draft)
             runtime = _add_wheels(name, draft, recipe, lock)
             _refuse_if_broken(runtime)
             package = folder / Path(runtime.package).relative_to(draft.resolve())
@@ -115,6 +116,17 @@ def _install(store: Store, name: str, recipe: Recipe, report: Report) -> Runtime
             shutil.rmtree(draft, ignore_errors=True)
     report(f"{name}: ready, with TVM {runtime.tvm_version}")
     return replace(runtime, folder=folder, package=str(package))
+
+
+def _strip_python(prefix: Path) -> None:
+    """Remove the interpreter's debug information.
+
+    TVM 0.27 reads all of it for a backtrace while it is imported, which nearly doubles that time.
+    """
+    python, stripped = (prefix / "bin" / "python").resolve(), prefix / "bin" / "stripped"
+    strip = next(prefix.glob("bin/*-conda-linux-gnu-strip"))
+    subprocess.run([strip, "--strip-debug", "-o", stripped, python], check=True)
+    stripped.replace(python)  # A new file, since other runtimes hold hard links to the old one.
 
 
 def _add_wheels(name: str, prefix: Path, recipe: Recipe, lock: int) -> Runtime:

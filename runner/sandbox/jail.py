@@ -35,7 +35,7 @@ ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
 }
-# Imports only. A build would leave caches and name counters behind, and change the snippet's.
+# No build is run in advance, since it would leave caches and name counters behind.
 PRELOAD = ("numpy.testing", "tvm", "tvm.te", "tvm.topi", "tvm.script")
 PRELOAD_RELAY = ("tvm.relay", "tvm.autotvm", "tvm.contrib.graph_executor")
 PRELOAD_RELAX = ("tvm.relax",)

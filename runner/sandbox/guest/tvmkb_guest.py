@@ -55,6 +55,9 @@ def preload(modules: list[str]) -> None:
         # Releases differ in their modules; a snippet that needs one meets the error itself.
         with contextlib.suppress(Exception):
             importlib.import_module(name)
+    # TVM's first error loads symbol tables for its backtrace, which takes as long as a small build.
+    with contextlib.suppress(Exception):
+        sys.modules["tvm"].ir.Op.get("no such operator")
     gc.freeze()  # Later collections skip these modules, which live to the end anyway.
     gc.enable()
 

@@ -36,6 +36,10 @@ def test_a_pinned_runtime_has_its_pins_and_passes_the_self_test(name):
     assert self_test(runtime(name), Limits()) == ""
 
 
+def test_a_runtimes_python_has_no_debug_information_for_tvm_to_read():
+    assert b".debug_info" not in (runtime("relax-0.27").folder / "bin/python").read_bytes()
+
+
 def sizes_by_inode(folder):
     return {each.st_ino: each.st_size for each in map(Path.lstat, folder.rglob("*"))}
 
