@@ -1,7 +1,11 @@
-"""`tvmkb ask`: send a log to a site and print its answer."""
+"""`tvmkb ask`: send a log to a site and print its answer.
+
+What only some uses need is imported late, since imports take most of the time.
+"""
 
 import argparse
 import json
+import shutil
 import sys
 from collections.abc import Generator, Iterable
 from contextlib import closing
@@ -10,7 +14,6 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from matcher.logs.types import MAX_LOG_BYTES
 from matcher.text import markdown
-from tvmkb_client import junit, own_code, wrapping
 from tvmkb_client.address import add_site_option
 from tvmkb_client.failures import BAD_INPUT, FOUND, NOT_FOUND, Failure, reading_replies_of
 from tvmkb_client.junit_reading import FailedTest, is_report, read_failures
@@ -43,7 +46,7 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: list[str]) -> int:
     cut = arguments.index("--") if "--" in arguments else len(arguments)
     command = arguments[cut + 1 :]
-    if len(command) == 1 and wrapping.is_plain_file(command[0]):  # As in `ask -- -odd-name.log`.
+    if len(command) == 1 and _is_plain_file(command[0]):  # As in `ask -- -odd-name.log`.
         cut, command = len(arguments), []
     options = parser().parse_args(arguments[:cut])
     try:
@@ -64,11 +67,17 @@ def main(arguments: list[str]) -> int:
         return failure.report()
 
 
+def _is_plain_file(name: str) -> bool:
+    return Path(name).is_file() and not shutil.which(name)
+
+
 def _ask_about_command(command: list[str], options: argparse.Namespace) -> int:
     """Run the command, and answer if it fails.
 
     The answer goes to standard output only if a program is to read it.
     """
+    from tvmkb_client import own_code, wrapping
+
     is_for_a_program = options.json or options.markdown
     ended = wrapping.run(command, sys.stderr if is_for_a_program else sys.stdout)
     if ended.code in (0, wrapping.INTERRUPTED):
@@ -102,6 +111,8 @@ def _ask_about_command(command: list[str], options: argparse.Namespace) -> int:
 def _ask_about_tests(
     failures: Iterable[FailedTest], site: "Site", options: argparse.Namespace
 ) -> int:
+    from tvmkb_client import junit
+
     groups = junit.answered(
         junit.grouped(failures), lambda log: site.match(log, options.tvm_version, _form(options))
     )
@@ -113,7 +124,7 @@ def _ask_about_tests(
 
 
 def _site(options: argparse.Namespace) -> "Site":
-    from tvmkb_client.site import Site  # Slow to import, and a command that passes needs none.
+    from tvmkb_client.site import Site
 
     return Site(options.site)
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -21,10 +20,6 @@ INTERRUPTED, _NOT_FOUND = 130, 127
 _KEPT = MAX_LOG_BYTES // 3
 _WITNESS = Path(__file__).with_name("witness")
 _HIDING = re.compile(rb"note: run with `TVM_BACKTRACE=1` environment variable.*\n?")
-
-
-def is_plain_file(name: str) -> bool:
-    return Path(name).is_file() and not shutil.which(name)
 
 
 @dataclass(frozen=True)
