@@ -102,5 +102,5 @@ def check(data: bytes) -> None:
 
 
 if __name__ == "__main__":
-    fetching.RETRY_PAUSES, fetching.LONGEST_PAUSE = (), 0
+    fetching.RETRY_PAUSES, fetching.LONGEST_PAUSE, fetching.SECONDS_APART = (), 0, 0
     fuzz(check, SEEDS, Path(remote.__file__).parent)
