@@ -34,14 +34,8 @@ def fill(messages: int, model: CaseContent, pastes: Pastes) -> None:
             cause=model.cause,
             fixes=(model.fixes[0].model_copy(update={"patched": ""}),),
         )
-        case = Case(
-            slug=f"invented-{number}",
-            status=Case.Status.PUBLISHED,
-            title=content.title,
-            summary=content.summary,
-            category=content.category,
-            evidence=content.fixes[0].evidence,
-        )
+        case = Case(slug=f"invented-{number}", status=Case.Status.PUBLISHED)
+        case.copy_fields(content, verified=False)
         cases.append(case)
         data = content.model_dump(mode="json")
         revisions.append(Revision(case=case, data=data, digest=content.digest(), state="published"))

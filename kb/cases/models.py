@@ -145,16 +145,20 @@ class Case(models.Model):
         self.refresh_from_db(from_queryset=Case.objects.select_for_update(no_key=True))
         if self.revision is None:
             return
-        content = filled(self.content)
-        claims = ["verified"] if self.proofs() else [fix.evidence for fix in content.fixes]
+        self.copy_fields(self.content, verified=bool(self.proofs()))
+        self.save()
+        case_changed.send(Case, case=self)
+
+    def copy_fields(self, content: CaseContent, *, verified: bool) -> None:
+        """Set the fields that lists and search read. Nothing is saved."""
+        content = filled(content)
+        claims = ["verified"] if verified else [fix.evidence for fix in content.fixes]
         self.evidence = min(claims, key=EVIDENCE_ORDER.index)
         self.title, self.summary = content.title, content.summary
         self.category, self.targets = content.category, list(content.targets)
         fixes = (f"{fix.title}\n{fix.body}" for fix in content.fixes)
         messages = (message.text for message in content.messages)
         self.prose = "\n".join([content.title, *messages, content.cause, *fixes])
-        self.save()
-        case_changed.send(Case, case=self)
 
 
 class Alias(models.Model):
